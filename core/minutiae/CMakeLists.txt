@@ -1,0 +1,4 @@
+whorl_library(minutiae
+  SOURCES print.cc
+  DEPS whorl::base
+  PRIVATE_DEPS absl::strings)

@@ -1,0 +1,51 @@
+#ifndef WHORL_CORE_SEARCH_SEARCH_OPTIONS_H_
+#define WHORL_CORE_SEARCH_SEARCH_OPTIONS_H_
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace whorl {
+
+// A subject's opaque name inside core and storage.
+using SubjectKey = uint64_t;
+
+inline constexpr double kDefaultFalseMatchRate = 1e-4;  // Of one verification.
+inline constexpr double kDefaultFalseAlarmRate = 1e-3;  // Of one search, in any gallery.
+inline constexpr float kMinEffort = 0.1F;
+inline constexpr float kMaxEffort = 100;
+
+struct SearchOptions {
+  int max_candidates = 10;
+  // Skips the index, and compares the probe with every finger.
+  bool exhaustive = false;
+  float max_rotation_degrees = 180;
+  double false_alarm_rate = kDefaultFalseAlarmRate;
+  // Trades time for accuracy: scales the number of fingers that the index hands to the matcher.
+  float effort = 1;
+  // Asked every few milliseconds, from any thread. Once it is true the search gives up.
+  std::function<bool()> should_stop = nullptr;
+};
+
+struct Candidate {
+  SubjectKey subject = 0;
+  float score = 0;
+  bool is_match = false;
+};
+
+// What a search cost.
+struct SearchWork {
+  uint64_t buckets_read = 0;
+  uint64_t postings_read = 0;
+  uint64_t prints_screened = 0;
+  uint64_t prints_compared = 0;
+};
+
+struct SearchResult {
+  std::vector<Candidate> candidates;  // Best first.
+  SearchWork work;
+};
+
+}  // namespace whorl
+
+#endif  // WHORL_CORE_SEARCH_SEARCH_OPTIONS_H_
