@@ -16,6 +16,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(core)
 add_subdirectory(proto)
+add_subdirectory(clients)
 
 if(WHORL_BUILD_TESTS)
   enable_testing()
