@@ -1,3 +1,6 @@
 add_subdirectory(base)
 add_subdirectory(minutiae)
 add_subdirectory(formats)
+add_subdirectory(sweep)
+add_subdirectory(image)
+add_subdirectory(synth)
