@@ -25,8 +25,8 @@ struct Flag {
   // Receives the value, and holds the default until then. A bool takes no value. A list of numbers
   // is written with commas or spaces.
   std::variant<bool*, int*, uint64_t*, float*, double*, std::string*, std::optional<uint64_t>*,
-               std::optional<double>*, std::vector<int>*, std::vector<double>*,
-               std::vector<std::string>*>
+               std::optional<double>*, std::optional<std::string>*, std::vector<int>*,
+               std::vector<double>*, std::vector<std::string>*>
       target;
   std::string help;
   bool required = false;

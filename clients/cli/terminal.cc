@@ -87,19 +87,19 @@ void Table::AddRow(const std::vector<std::string>& cells) {
   std::ranges::transform(cells, row.begin(), Printable);
 }
 
-void Table::Print() const {
-  std::vector<size_t> widths;
+void Table::Print() {
   for (const std::vector<std::string>& row : rows_) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], Columns(row[i]));
+    widths_.resize(std::max(widths_.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths_[i] = std::max(widths_[i], Columns(row[i]));
   }
   for (const std::vector<std::string>& row : rows_) {
     for (size_t i = 0; i < row.size(); ++i) {
       std::cout << row[i];
-      if (i + 1 < row.size()) std::cout << std::string(widths[i] - Columns(row[i]) + 2, ' ');
+      if (i + 1 < row.size()) std::cout << std::string(widths_[i] - Columns(row[i]) + 2, ' ');
     }
     std::cout << '\n';
   }
+  rows_.clear();
 }
 
 ProgressBar::ProgressBar(size_t total)

@@ -28,9 +28,12 @@ std::string Count(size_t count, std::string_view noun);
 class Table {
  public:
   void AddRow(const std::vector<std::string>& cells);
-  void Print() const;
+  // Prints the rows added since the last call. Columns never narrow, so a long table can be printed
+  // in parts.
+  void Print();
 
  private:
+  std::vector<size_t> widths_;
   std::vector<std::vector<std::string>> rows_;
 };
 
