@@ -1,3 +1,3 @@
 whorl_library(base
-  SOURCES worker_pool.cc
+  SOURCES big_vector.cc worker_pool.cc
   DEPS absl::status absl::statusor absl::function_ref absl::synchronization Threads::Threads)

@@ -1,3 +1,3 @@
 whorl_library(synth
-  SOURCES ridge_flow.cc
+  SOURCES minutia_synth.cc ridge_flow.cc
   DEPS whorl::base whorl::minutiae)
