@@ -1,0 +1,226 @@
+#include "core/index/triplet_votes.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "core/index/posting_table.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/index/triplet_votes.cc"
+#include "hwy/foreach_target.h"  // Must come before highway.h.
+// Once for each target:
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace whorl::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// A hit, and a print's vote, is a weight above a placement of the probe: its rotation, and the y
+// and x of its centre, in 7 bits each that wrap around.
+constexpr uint32_t kFieldMask = 127;
+constexpr uint32_t kWeightShift = 21;
+constexpr uint32_t kWeightMask = ~0U << kWeightShift;
+constexpr uint32_t kEachField = 1 | 1 << 7 | 1 << 14;
+constexpr float kPlacementStepPx = kPoseStepPx / 4;
+// Placements agree if each field differs by less than 8: 22 degrees, or 24 pixels.
+constexpr uint32_t kAgreementBias = 8 * kEachField;
+constexpr uint32_t kDisagreementBits = (kFieldMask & ~15U) * kEachField;
+
+// A hit's weight is its log likelihood ratio, in these units, less that of a worthless hit.
+constexpr float kWeightPerDoubling = 4;
+constexpr float kWorthlessDoublings = 4;
+constexpr uint32_t kMostWeight = 63;
+// What each hit that disagrees takes from a vote.
+constexpr int kDoubt = 3;
+// Stand in for the prints that a small table lacks to tell how rare a key is.
+constexpr float kPriorPrints = 8192;
+constexpr float kPriorPostings = 4;
+// The postings to read, rarest and likeliest first.
+constexpr float kPostingsPerPrint = 10;
+
+constexpr size_t kHitsAtOnce = 1024;
+
+struct Read {
+  const Posting* postings;
+  uint32_t count;
+  uint16_t lookup_weight;
+  uint32_t lookup;
+};
+
+float RoughLog2(float x) { return static_cast<float>(std::bit_cast<int32_t>(x)) * 0x1p-23F - 127; }
+
+class TripletQuery final : public Query {
+ public:
+  TripletQuery(const std::vector<TripletLookup>& lookups, const QueryOptions& options)
+      : effort_(options.effort),
+        max_rotation_steps_(static_cast<int32_t>(options.max_rotation_degrees / 360 * 128) + 6) {
+    for (const auto& [hash, chance, pose] : lookups) {
+      hashes_.push_back(hash);
+      log_chances_.push_back(std::log2(chance));
+      // The probe's centre, as seen from the triangle.
+      const float cos = std::cos(2 * kPi * pose.heading_turns) / kPlacementStepPx;
+      const float sin = std::sin(2 * kPi * pose.heading_turns) / kPlacementStepPx;
+      views_.push_back({-pose.x * cos - pose.y * sin, pose.x * sin - pose.y * cos,
+                        static_cast<int32_t>(std::lrint(pose.heading_turns * 128))});
+    }
+  }
+
+  VoteWork Vote(const PostingTable& table, const PrintList& prints,
+                std::span<uint32_t> votes) const override {
+    std::ranges::fill(votes, 0);
+    const std::vector<Read> reads = ChooseReads(table, prints.size());
+    VoteWork work{.buckets_read = reads.size()};
+    alignas(64) std::array<uint32_t, kHitsAtOnce + 2 * PostingTable::kPadding> hits;
+    alignas(64) std::array<uint32_t, kHitsAtOnce + 2 * PostingTable::kPadding> postings;
+    size_t pending = 0;
+    for (size_t k = 0; k < reads.size(); ++k) {
+      if (k + kReadAhead < reads.size()) Prefetch(reads[k + kReadAhead]);
+      const Read& read = reads[k];
+      work.postings_read += read.count;
+      for (uint32_t done = 0; done < read.count; done += hn::Lanes(kInts)) {
+        const Ints some = hn::LoadU(kInts, reinterpret_cast<const int32_t*>(read.postings + done));
+        hn::StoreU(some, kInts, reinterpret_cast<int32_t*>(&postings[pending]));
+        hn::StoreU(Hits(some, read), kInts, reinterpret_cast<int32_t*>(&hits[pending]));
+        pending += std::min<size_t>(hn::Lanes(kInts), read.count - done);
+        if (pending >= kHitsAtOnce)
+          Tally(postings.data(), hits.data(), std::exchange(pending, 0), votes.data());
+      }
+    }
+    Tally(postings.data(), hits.data(), pending, votes.data());
+    return work;
+  }
+
+ private:
+  using IntTag = hn::CappedTag<int32_t, PostingTable::kPadding>;
+  using FloatTag = hn::RebindToFloat<IntTag>;
+  using Ints = hn::Vec<IntTag>;
+  using Floats = hn::Vec<FloatTag>;
+  static constexpr IntTag kInts{};
+  static constexpr FloatTag kFloats{};
+  static constexpr size_t kReadAhead = 8;
+
+  struct View {
+    float ahead, aside;  // In placement steps.
+    int32_t heading;     // In 128ths of a turn.
+  };
+
+  // The buckets that tell most for their size, as many as the budget allows, in their given order.
+  std::vector<Read> ChooseReads(const PostingTable& table, size_t prints) const {
+    const float gallery = static_cast<float>(prints) + kPriorPrints;
+    const float rarest = RoughLog2(gallery) - kWorthlessDoublings;
+    std::vector<Read> reads(hashes_.size());
+    std::array<uint64_t, kMostWeight + 1> postings_by_weight{};
+    for (size_t k = 0; k < hashes_.size(); ++k) {
+      if (k + 32 < hashes_.size()) table.PrefetchBucketStart(hashes_[k + 32]);
+      const std::span<const Posting> bucket = table.Bucket(hashes_[k]);
+      const float doublings =
+          log_chances_[k] + rarest - RoughLog2(static_cast<float>(bucket.size()) + kPriorPostings);
+      const auto weight = static_cast<uint16_t>(
+          std::clamp(static_cast<int>(doublings * kWeightPerDoubling), 1, int{kMostWeight}));
+      reads[k] = {bucket.data(), static_cast<uint32_t>(bucket.size()), weight,
+                  static_cast<uint32_t>(k)};
+      postings_by_weight[weight] += bucket.size();
+    }
+
+    auto budget = static_cast<int64_t>(kPostingsPerPrint * effort_ * gallery);
+    uint32_t last_weight = kMostWeight;
+    while (last_weight > 1 && budget > static_cast<int64_t>(postings_by_weight[last_weight])) {
+      budget -= static_cast<int64_t>(postings_by_weight[last_weight--]);
+    }
+    size_t kept = 0;
+    for (const Read read : reads) {
+      reads[kept] = read;
+      const bool is_last = read.lookup_weight == last_weight && budget > 0;
+      budget -= is_last ? read.count : 0;
+      kept +=
+          static_cast<size_t>((read.count > 0) & ((read.lookup_weight > last_weight) | is_last));
+    }
+    reads.resize(kept);
+    return reads;
+  }
+
+  static void Prefetch(const Read& read) {
+    const uint32_t count = std::min(read.count, 256U);
+    for (uint32_t k = 0; k < count + 15; k += 16) __builtin_prefetch(read.postings + k);
+  }
+
+  // sin(pi * x / 2^31), from two parabolas.
+  static Floats Sine(Ints x) {
+    const Floats half_turns = hn::ConvertTo(kFloats, x) * hn::Set(kFloats, 0x1p-31F);
+    const Floats rough = hn::NegMulAdd(half_turns, hn::Abs(half_turns), half_turns);
+    return rough * hn::MulAdd(hn::Abs(rough), hn::Set(kFloats, 3.6F), hn::Set(kFloats, 3.1F));
+  }
+
+  Ints Hits(Ints postings, const Read& read) const {
+    const View& view = views_[read.lookup];
+    const auto all = [](uint32_t bits)
+                         HWY_ATTR { return hn::Set(kInts, static_cast<int32_t>(bits)); };
+    const Ints heading = postings & all(~0U << 26);
+    const Floats sin = Sine(heading);
+    const Floats cos = Sine(heading + all(1U << 30));
+    const Floats ahead = hn::Set(kFloats, view.ahead);
+    const Floats aside = hn::Set(kFloats, view.aside);
+    // Each place is shifted down to its own bits, times four.
+    const Ints x = hn::NearestInt(hn::MulSub(ahead, cos, aside * sin)) +
+                   (hn::ShiftRight<14>(postings) & all(31 << 2));
+    const Ints y = hn::NearestInt(hn::MulAdd(ahead, sin, aside * cos)) +
+                   (hn::ShiftRight<19>(postings) & all(31 << 2));
+    const Ints rotation =
+        hn::ShiftRight<25>(heading - all(static_cast<uint32_t>(view.heading) << 25));
+    const Ints field = all(kFieldMask);
+    const Ints hits = all(uint32_t{read.lookup_weight} << kWeightShift) |
+                      hn::ShiftLeft<14>(rotation & field) | hn::ShiftLeft<7>(y & field) |
+                      (x & field);
+    return hn::IfThenZeroElse(hn::Abs(rotation) > hn::Set(kInts, max_rotation_steps_), hits);
+  }
+
+  // A print's vote is its one running guess at the probe's placement. A hit that agrees adds its
+  // weight and moves the guess along, as the skin stretches. One that disagrees wears the guess
+  // down, and replaces it once it weighs more. This needs one word for each print, so all votes
+  // stay in the cache, and it has no branch to mispredict.
+  static void Tally(const Posting* postings, const uint32_t* hits, size_t count, uint32_t* votes) {
+    for (size_t k = 0; k < count; ++k) {
+      uint32_t& vote = votes[SlotOf(postings[k])];
+      const int64_t guess = vote;
+      const int64_t hit = hits[k];
+      const int64_t confirmed = std::min<int64_t>((guess & kWeightMask) + hit, kWeightMask | hit);
+      const int64_t doubted = std::max(guess - (int64_t{kDoubt} << kWeightShift), hit);
+      const int64_t agrees =
+          -static_cast<int64_t>(((hit - guess + kAgreementBias) & kDisagreementBits) == 0);
+      vote = static_cast<uint32_t>((confirmed & agrees) | (doubted & ~agrees));
+    }
+  }
+
+  std::vector<uint32_t> hashes_;
+  std::vector<float> log_chances_;
+  std::vector<View> views_;
+  float effort_;
+  int32_t max_rotation_steps_;
+};
+
+}  // namespace
+
+std::unique_ptr<Query> MakeTripletQuery(const std::vector<TripletLookup>& lookups,
+                                        const QueryOptions& options) {
+  return std::make_unique<TripletQuery>(lookups, options);
+}
+
+}  // namespace whorl::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace whorl {
+
+HWY_EXPORT(MakeTripletQuery);
+
+std::unique_ptr<Query> MakeTripletQuery(const std::vector<TripletLookup>& lookups,
+                                        const QueryOptions& options) {
+  return HWY_DYNAMIC_DISPATCH(MakeTripletQuery)(lookups, options);
+}
+
+}  // namespace whorl
+#endif
