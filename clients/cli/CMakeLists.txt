@@ -1,15 +1,40 @@
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
 
 whorl_program(whorl
   SOURCES
+    admin_command.cc
+    bulk.cc
+    enrolment_plan.cc
+    enroll_command.cc
+    export_command.cc
+    file_list.cc
     files.cc
+    identify_command.cc
     main.cc
+    remote_command.cc
+    samples.cc
+    subjects_command.cc
+    synth_prints_command.cc
     terminal.cc
+    token_command.cc
+    train_command.cc
+    verify_command.cc
   DEPS
     absl::cleanup
+    absl::random_random
     absl::str_format
     absl::strings
     absl::time
     CLI11::CLI11
-    whorl::base)
+    nlohmann_json::nlohmann_json
+    OpenSSL::Crypto
+    whorl::base
+    whorl::client
+    whorl::client_input
+    whorl::formats
+    whorl::image
+    whorl::index
+    whorl::synth)
 set_source_files_properties(main.cc PROPERTIES COMPILE_DEFINITIONS WHORL_VERSION="${PROJECT_VERSION}")

@@ -36,6 +36,8 @@ struct Flag {
   std::optional<std::pair<double, double>> range = std::nullopt;
   // A variable that supplies the value when the flag is absent.
   std::string environment = {};
+  // What --help lists it under.
+  std::string heading = "Options";
 };
 
 struct Usage {

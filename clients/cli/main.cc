@@ -27,6 +27,7 @@ struct Entry {
 std::map<std::string, Entry> AllEntries() {
   std::map<std::string, Entry> entries = {
       {"subjects", {{"subjects", "List, show and delete subjects"}}},
+      {"token", {{"token", "Make credentials for callers"}}},
       {"synth", {{"synth", "Generate synthetic fingers"}}},
       {"evaluate", {{"evaluate", "Measure accuracy and speed"}}},
   };
@@ -116,7 +117,7 @@ CLI::Option* Bind(CLI::App& app, const Flag& flag, std::vector<Value>* target) {
 
 void AddFlag(CLI::App& app, const Flag& flag) {
   CLI::Option* option = std::visit([&](auto* to) { return Bind(app, flag, to); }, flag.target);
-  option->required(flag.required)->envname(flag.environment);
+  option->required(flag.required)->envname(flag.environment)->group(flag.heading);
   if (!flag.choices.empty()) {
     option->transform(CLI::IsMember(flag.choices, CLI::ignore_case).description(""))
         ->type_name(absl::StrJoin(flag.choices, "|"));
@@ -152,6 +153,11 @@ Exit Main(int argc, char** argv) {
 
   try {
     root.parse(argc, argv);
+    // Otherwise `whorl bench --server=X fill` would fill another server.
+    const CLI::App* outer = named()->second->get_parent();
+    if (outer != nullptr && !outer->parse_order().empty()) {
+      throw CLI::ValidationError("flags go after the whole name of the command");
+    }
   } catch (const CLI::Success& help) {
     root.exit(help);
     return Exit::kSuccess;

@@ -108,7 +108,7 @@ ProgressBar::ProgressBar(size_t total)
       start_(absl::Now()),
       next_drawing_(start_ + kFrameTime) {}
 
-ProgressBar::~ProgressBar() {
+void ProgressBar::Erase() const {
   if (visible_) std::cerr << kEraseLine;
 }
 

@@ -43,9 +43,11 @@ class ProgressBar {
  public:
   // A `total` of 0 is unknown, and shows a count alone.
   explicit ProgressBar(size_t total);
-  ~ProgressBar();
+  ~ProgressBar() { Erase(); }
 
   void Advance(size_t steps = 1);
+  // Makes room for other output.
+  void Erase() const;
 
  private:
   const size_t total_;

@@ -1,0 +1,65 @@
+#ifndef WHORL_CLIENTS_CLI_BULK_H_
+#define WHORL_CLIENTS_CLI_BULK_H_
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "absl/base/thread_annotations.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/synchronization/mutex.h"
+#include "clients/cli/command.h"
+#include "clients/cli/terminal.h"
+#include "clients/cpp/client.h"
+
+// What the commands that store many subjects share.
+
+namespace whorl::cli {
+
+// A batch is full at either size. In bytes it stays far below the server's limit on fields, even
+// when it is all lists of minutiae.
+inline constexpr size_t kBatchSubjects = 1000;
+inline constexpr size_t kBatchBytes = size_t{4} << 20;
+
+// Counts what became of each subject, and lists the failures on standard error as they come.
+// Thread-safe.
+class Tally {
+ public:
+  // `total` is for the progress bar; 0 is unknown.
+  explicit Tally(size_t total) : progress_(total) {}
+
+  void Succeed(const std::string& subject_id);
+  void Fail(const std::string& subject_id, const std::vector<std::string>& paths,
+            const absl::Status& error);
+
+  // Prints the summary, in which `done` is a word such as "Enrolled". `run` is an error if the work
+  // was cut short.
+  absl::StatusOr<Exit> Report(const char* done, const absl::Status& run, bool json);
+
+ private:
+  struct Failure {
+    std::string subject_id;
+    std::vector<std::string> paths;
+    absl::Status error;
+  };
+
+  ProgressBar progress_;
+  absl::Mutex mutex_;
+  size_t succeeded_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::string last_id_ ABSL_GUARDED_BY(mutex_);
+  std::vector<Failure> failures_ ABSL_GUARDED_BY(mutex_);
+};
+
+// Enrols subjects 0 to `count` - 1 in batches, several at a time, so that the server is busy while
+// the next requests are made. Both functions are called from several threads: `make` for a request,
+// and `finish` with its outcome, which may be the error of `make`. Stops at the first call that
+// fails as a whole, and returns that error.
+absl::Status EnrollInBatches(
+    const Client& client, size_t count,
+    absl::FunctionRef<absl::StatusOr<v1::EnrollRequest>(size_t)> make,
+    absl::FunctionRef<void(size_t, const absl::StatusOr<std::string>& subject_id)> finish);
+
+}  // namespace whorl::cli
+
+#endif  // WHORL_CLIENTS_CLI_BULK_H_

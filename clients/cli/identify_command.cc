@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <iostream>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "clients/cli/remote_command.h"
+#include "clients/cli/samples.h"
+#include "clients/cli/terminal.h"
+#include "core/base/status_macros.h"
+
+namespace whorl::cli {
+namespace {
+
+void PrintCandidates(const v1::IdentifyResponse& response) {
+  Table table;
+  table.AddRow({"RANK", "SUBJECT", "SCORE", "MATCH"});
+  int rank = 0;
+  for (const v1::Candidate& candidate : response.candidates()) {
+    table.AddRow({absl::StrCat(++rank), candidate.subject_id(),
+                  absl::StrFormat("%5.1f", candidate.score()),
+                  candidate.is_match() ? "yes" : "no"});
+  }
+  if (rank > 0) table.Print();
+}
+
+class IdentifyCommand : public RemoteCommand {
+  Usage DescribeOwn() override {
+    Usage usage = {
+        .name = "identify",
+        .summary = "Search the gallery for the person whose fingers these are",
+        .details =
+            "A score of 40 means that one stranger in 10,000 would do as well, and every 10 more\n"
+            "is ten times rarer. A match also allows for the size of the gallery.\n"
+            "Exit status: 0 if a candidate is a match, 1 if none is, 2 for an error.",
+        .examples = {"whorl identify probe.ist", "whorl identify thumb.ist index.ist -n 3",
+                     "whorl identify swipe.png --stripe-height 8",
+                     "whorl identify probe.ist --json | jq '.candidates[] | select(.is_match)'"},
+        .flags = {{"FILE", &paths_, "Fingers of one person", /*required=*/true},
+                  {.names = "-n,--max-candidates",
+                   .target = &max_candidates_,
+                   .help = "List at most so many",
+                   .range = {{1, 1000}}},
+                  {"--false-alarm-rate", &false_alarm_rate_,
+                   "The share of searches for strangers that may match (0.001)"},
+                  {"--max-rotation", &max_rotation_degrees_,
+                   "Degrees that the finger may be turned (180; sweeps 35)"},
+                  {"--effort", &effort_, "More finds poorer mates and takes longer (1)"},
+                  {"--exhaustive", &exhaustive_, "Skip the index and compare with every finger"}}};
+    reader_.AddFlags(usage.flags);
+    return usage;
+  }
+
+  absl::StatusOr<Exit> RunWith(const Client& client) override {
+    v1::IdentifyRequest request;
+    WHORL_ASSIGN_OR_RETURN(*request.mutable_samples(), reader_.Read(paths_));
+    request.set_max_candidates(max_candidates_);
+    request.set_exhaustive(exhaustive_);
+    if (false_alarm_rate_) request.set_false_alarm_rate(*false_alarm_rate_);
+    if (max_rotation_degrees_) request.set_max_rotation_degrees(*max_rotation_degrees_);
+    if (effort_) request.set_effort(*effort_);
+    const absl::StatusOr<v1::IdentifyResponse> response = client.Identify(request);
+    if (!response.ok()) return NameFiles(response.status(), paths_);
+
+    const bool found = std::ranges::any_of(response->candidates(), &v1::Candidate::is_match);
+    if (json()) {
+      std::cout << ToJson(*response) << '\n';
+    } else {
+      PrintCandidates(*response);
+      if (!found) std::cout << "No match.\n";
+    }
+    return found ? Exit::kSuccess : Exit::kNoMatch;
+  }
+
+  std::vector<std::string> paths_;
+  SampleReader reader_;
+  int max_candidates_ = 10;
+  std::optional<double> false_alarm_rate_;
+  std::optional<double> max_rotation_degrees_;
+  std::optional<double> effort_;
+  bool exhaustive_ = false;
+};
+
+const Registration<IdentifyCommand> registration;
+
+}  // namespace
+}  // namespace whorl::cli

@@ -1,0 +1,45 @@
+#ifndef WHORL_CLIENTS_CLI_SAMPLES_H_
+#define WHORL_CLIENTS_CLI_SAMPLES_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "clients/cli/command.h"
+#include "core/sweep/sweep.h"
+#include "whorl/v1/sample.pb.h"
+
+namespace whorl::cli {
+
+using Samples = google::protobuf::RepeatedPtrField<v1::Sample>;
+
+// Turns the paths that a user names into samples, as the flags that describe them say.
+class SampleReader {
+ public:
+  void AddFlags(std::vector<Flag>& flags);
+
+  // One sample for each path. A folder is a sweep's frames, an image is a sweep's stacked stripes,
+  // and .csv, .tsv and .txt are lists of minutiae. Any other file goes to the server as it is.
+  // Errors start with the path. Thread-safe.
+  absl::StatusOr<Samples> Read(const std::vector<std::string>& paths) const;
+
+ private:
+  absl::Status ReadContent(const std::string& path, v1::Sample& sample) const;
+
+  std::string position_;
+  int dpi_ = 0;
+  int stripe_height_ = 0;
+};
+
+v1::Sweep ToMessage(const Sweep& sweep);
+
+// The server's `error` about a request with the samples of `paths`, with the path in place of the
+// number of the sample at fault.
+absl::Status NameFiles(const absl::Status& error, const std::vector<std::string>& paths);
+
+// "right-index", or "unknown".
+std::string PositionName(v1::FingerPosition position);
+
+}  // namespace whorl::cli
+
+#endif  // WHORL_CLIENTS_CLI_SAMPLES_H_

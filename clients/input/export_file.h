@@ -1,0 +1,48 @@
+#ifndef WHORL_CLIENTS_INPUT_EXPORT_FILE_H_
+#define WHORL_CLIENTS_INPUT_EXPORT_FILE_H_
+
+#include <cstddef>
+#include <istream>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "whorl/v1/subject.pb.h"
+
+// The form of `whorl export`: JSON lines. First comes a header, then each v1::Subject with its
+// samples in Protobuf's JSON mapping, and last a line that counts them, so that a file that was cut
+// short is known as such.
+
+namespace whorl {
+
+inline constexpr std::string_view kExportHeader = R"({"format":"whorl-export","version":1})";
+
+std::string ExportTrailer(size_t subject_count);
+
+class ExportReader {
+ public:
+  // Reads the header; INVALID_ARGUMENT if `input` is no export, or one of a later version.
+  static absl::StatusOr<ExportReader> Open(std::istream& input);
+
+  // The next subject, or none at the end. After an error, which names the line, reading may go on.
+  // A file that lacks lines gives an error just before its end.
+  absl::StatusOr<std::optional<v1::Subject>> Next();
+
+ private:
+  explicit ExportReader(std::istream& input);
+
+  // The next line that is not blank. It lasts until the next call.
+  absl::StatusOr<std::optional<std::string_view>> ReadLine();
+
+  std::istream* input_;
+  std::unique_ptr<char[]> buffer_;
+  size_t line_number_ = 0;
+  size_t subject_count_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace whorl
+
+#endif  // WHORL_CLIENTS_INPUT_EXPORT_FILE_H_
