@@ -5,33 +5,30 @@
 #include "core/minutiae/minutia.h"
 
 namespace whorl {
-namespace {
 
-absl::Status Check(const Sensor& sensor) {
-  if (sensor.dpi < kMinSweepDpi || sensor.dpi > kMaxSweepDpi) {
+absl::Status Sensor::Check() const {
+  if (dpi < kMinSweepDpi || dpi > kMaxSweepDpi) {
     return absl::InvalidArgumentError(absl::StrCat("a sweep's dpi must be from ", kMinSweepDpi,
-                                                   " to ", kMaxSweepDpi, ", not ", sensor.dpi));
+                                                   " to ", kMaxSweepDpi, ", not ", dpi));
   }
   const auto check = [&](const char* name, int value, int low, int high) {
     if (value >= low && value <= high) return absl::OkStatus();
     return absl::InvalidArgumentError(absl::StrCat("a sweep's ", name, " must be from ", low,
-                                                   " to ", high, " pixels at ", sensor.dpi,
+                                                   " to ", high, " pixels at ", dpi,
                                                    " dpi, not ", value));
   };
-  const auto scaled = [&](int length) { return length * sensor.dpi / kCoreDpi; };
+  const auto scaled = [&](int length) { return length * dpi / kCoreDpi; };
   WHORL_RETURN_IF_ERROR(
-      check("width", sensor.width, scaled(kMinStripeWidth), scaled(kMaxStripeWidth)));
-  return check("stripe height", sensor.stripe_height, 1, scaled(kMaxStripeHeight));
+      check("width", width, scaled(kMinStripeWidth), scaled(kMaxStripeWidth)));
+  return check("stripe height", stripe_height, 1, scaled(kMaxStripeHeight));
 }
-
-}  // namespace
 
 std::string Sensor::ToString() const {
   return absl::StrCat(width, " x ", stripe_height, " at ", dpi, " dpi");
 }
 
 absl::StatusOr<Sweep> Sweep::Create(const Sensor& sensor, std::span<const uint8_t> pixels) {
-  WHORL_RETURN_IF_ERROR(Check(sensor));
+  WHORL_RETURN_IF_ERROR(sensor.Check());
   if (pixels.empty()) return absl::InvalidArgumentError("the sweep has no pixels");
   if (pixels.size() > kMaxSweepBytes) {
     return absl::InvalidArgumentError(absl::StrCat("the sweep is too large: ", pixels.size(),

@@ -28,6 +28,8 @@ struct Sensor {
   int dpi = 500;
 
   size_t stripe_bytes() const { return static_cast<size_t>(width) * stripe_height; }
+  // INVALID_ARGUMENT with the cause if it is outside the limits above.
+  absl::Status Check() const;
   // Such as "256 x 8 at 500 dpi".
   std::string ToString() const;
 
