@@ -1,10 +1,3 @@
-# Until core/search is a library, its headers come from the source tree.
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/core/search/CMakeLists.txt)
-  add_library(whorl_search_headers INTERFACE)
-  add_library(whorl::search ALIAS whorl_search_headers)
-  target_include_directories(whorl_search_headers INTERFACE ${PROJECT_SOURCE_DIR})
-endif()
-
 whorl_library(sweep
   SOURCES paper_matchers.cc stripe_correlator.cc sweep.cc sweep_catalog.cc sweep_matcher.cc
           viterbi.cc

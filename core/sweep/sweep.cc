@@ -14,12 +14,11 @@ absl::Status Sensor::Check() const {
   const auto check = [&](const char* name, int value, int low, int high) {
     if (value >= low && value <= high) return absl::OkStatus();
     return absl::InvalidArgumentError(absl::StrCat("a sweep's ", name, " must be from ", low,
-                                                   " to ", high, " pixels at ", dpi,
-                                                   " dpi, not ", value));
+                                                   " to ", high, " pixels at ", dpi, " dpi, not ",
+                                                   value));
   };
   const auto scaled = [&](int length) { return length * dpi / kCoreDpi; };
-  WHORL_RETURN_IF_ERROR(
-      check("width", width, scaled(kMinStripeWidth), scaled(kMaxStripeWidth)));
+  WHORL_RETURN_IF_ERROR(check("width", width, scaled(kMinStripeWidth), scaled(kMaxStripeWidth)));
   return check("stripe height", stripe_height, 1, scaled(kMaxStripeHeight));
 }
 

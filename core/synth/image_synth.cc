@@ -29,15 +29,19 @@ void Dent(Field& skin, Point centre, float radius, float depth) {
   const int reach = static_cast<int>(2 * radius) + 1;
   const int centre_x = static_cast<int>(centre.real());
   const int centre_y = static_cast<int>(centre.imag());
-  for (int y = std::max(0, centre_y - reach); y <= std::min(skin.height() - 1, centre_y + reach); ++y) {
-    for (int x = std::max(0, centre_x - reach); x <= std::min(skin.width() - 1, centre_x + reach); ++x) {
+  for (int y = std::max(0, centre_y - reach); y <= std::min(skin.height() - 1, centre_y + reach);
+       ++y) {
+    for (int x = std::max(0, centre_x - reach); x <= std::min(skin.width() - 1, centre_x + reach);
+         ++x) {
       const float fall = depth * std::exp(-std::norm(Point(x, y) - centre) / (radius * radius));
       skin.at(x, y) -= fall * (skin.at(x, y) + 1);
     }
   }
 }
 
-Point Anywhere(Random& random) { return {random.Uniform(0, kSkinWidth), random.Uniform(0, kSkinHeight)}; }
+Point Anywhere(Random& random) {
+  return {random.Uniform(0, kSkinWidth), random.Uniform(0, kSkinHeight)};
+}
 
 Field GrowSkin(uint64_t identity) {
   Random random(identity);
@@ -66,7 +70,8 @@ Field GrowSkin(uint64_t identity) {
 class Placement {
  public:
   Placement(const ImpressionOptions& options, Random& random)
-      : shift_{options.max_shift_px * random.Uniform(-1, 1), options.max_shift_px * random.Uniform(-1, 1)},
+      : shift_{options.max_shift_px * random.Uniform(-1, 1),
+               options.max_shift_px * random.Uniform(-1, 1)},
         turn_(std::polar(1.0F, Radians(options.max_rotation_degrees) * random.Uniform(-1, 1))),
         drag_{random.Normal(0, 8 * options.distortion), random.Normal(0, 10 * options.distortion)},
         twist_(random.Normal(0, 0.06F * options.distortion)),
@@ -121,9 +126,10 @@ GreyImage SyntheticFinger::Impression(int impression, const ImpressionOptions& o
       const float radius = across * across + along * along * (along > 0 ? along * along : 1);
       const float patch = patches.At(x, y);
       const float lift = SmoothStep(radius + 0.1F * patch, 0.6F, 1.15F);
-      const float height = skin_.Sample(at.real() + kSkinWidth / 2.0F, at.imag() + kSkinHeight / 2.0F) +
-                           0.55F * pressure - 2.2F * lift * lift +
-                           options.noise * (0.55F * patch + 0.75F * flakes.At(x, y) + 0.8F * grain.At(x, y));
+      const float height =
+          skin_.Sample(at.real() + kSkinWidth / 2.0F, at.imag() + kSkinHeight / 2.0F) +
+          0.55F * pressure - 2.2F * lift * lift +
+          options.noise * (0.55F * patch + 0.75F * flakes.At(x, y) + 0.8F * grain.At(x, y));
       const float touch = SmoothStep(height, -0.75F, 0.85F) * (1 - lift * lift * lift);
       const float grey = 245 - ink * touch + 12 * options.noise * random.Uniform(-1, 1);
       image.at(x, y) = static_cast<uint8_t>(std::clamp(grey, 0.0F, 255.0F));

@@ -37,7 +37,7 @@ RidgeFlow::RidgeFlow(Random& random)
     : pattern_(DrawPattern(random)),
       dome_centre_{random.Normal(0, 12), random.Normal(-25, 18)},
       dome_slope_(pattern_ == PatternClass::kArch ? random.Uniform(0.7F, 1.3F)
-                                                  : random.Uniform(0.2F, 0.5F)),
+                                                  : random.Uniform(0.5F, 0.9F)),
       dome_width_(random.Uniform(70, 130)),
       period_(std::clamp(random.Normal(9.2F, 0.7F), 7.5F, 11.0F)) {
   PlaceSingularities(random);
@@ -47,7 +47,8 @@ RidgeFlow::RidgeFlow(Random& random)
 
 void RidgeFlow::PlaceSingularities(Random& random) {
   const auto below = [&](Point from, float side, float near, float far) {
-    return from + Point{side * random.Uniform(near, far), random.Uniform(80, 170)};
+    const float depth = random.Uniform(85, 170);
+    return from + depth * Point{side * random.Uniform(near, far), 1};
   };
   cores_[0] = dome_centre_;
   singular_pairs_ = 1;
@@ -59,16 +60,16 @@ void RidgeFlow::PlaceSingularities(Random& random) {
       deltas_[0] = cores_[0] + Point{random.Uniform(-10, 10), random.Uniform(50, 110)};
       break;
     case PatternClass::kLeftLoop:
-      deltas_[0] = below(cores_[0], 1, 50, 150);
+      deltas_[0] = below(cores_[0], 1, 0.25F, 0.65F);
       break;
     case PatternClass::kRightLoop:
-      deltas_[0] = below(cores_[0], -1, 50, 150);
+      deltas_[0] = below(cores_[0], -1, 0.25F, 0.65F);
       break;
     case PatternClass::kWhorl:
       singular_pairs_ = 2;
       cores_[1] = cores_[0] + Point{random.Uniform(-35, 35), random.Uniform(15, 70)};
-      deltas_[0] = below(cores_[1], -1, 100, 180);
-      deltas_[1] = below(cores_[1], 1, 100, 180);
+      deltas_[0] = below(cores_[1], -1, 0.8F, 1.3F);
+      deltas_[1] = below(cores_[1], 1, 0.8F, 1.3F);
       break;
   }
 }
@@ -81,7 +82,7 @@ float RidgeFlow::Orientation(float x, float y) const {
   }
   // Ridges fall away to both sides of the tip, and flatten towards the joint.
   const Point from_dome = at - dome_centre_;
-  const float reach = singular_pairs_ == 0 ? 100 : -30;
+  const float reach = singular_pairs_ == 0 ? 100 : 0;
   const float slope = dome_slope_ * (2 * SoftStep(from_dome.real() / dome_width_) - 1) *
                       SoftStep((reach - from_dome.imag()) / 70);
   float angle = std::arg(doubled) / 2 + std::atan(slope);

@@ -16,9 +16,9 @@ namespace {
 constexpr int kBlock = 4;
 constexpr int kRadius = 5;
 constexpr int kSide = 2 * kRadius + 1;
-constexpr int kRounds = 14;
+constexpr int kRounds = 11;
 constexpr int kPixelsPerSeed = 220;
-constexpr float kGain = 1.6F;
+constexpr float kGain = 2.6F;
 
 using Filter = std::array<float, kSide * kSide>;
 
@@ -38,7 +38,8 @@ Filter Gabor(float orientation, float period) {
     mass += envelope[i];
     mean += envelope[i] * taps[i];
   }
-  for (int i = 0; i < kSide * kSide; ++i) taps[i] = 2 * envelope[i] * (taps[i] - mean / mass) / mass;
+  for (int i = 0; i < kSide * kSide; ++i)
+    taps[i] = 2 * envelope[i] * (taps[i] - mean / mass) / mass;
   return taps;
 }
 
@@ -57,7 +58,8 @@ void Grow(const std::vector<Filter>& filters, const Field& from, Field& to) {
       }
       for (int i = 0; i < kBlock; ++i) {
         const float grown = kGain * sums[i];
-        to.at(block * kBlock + i + kRadius, y + kRadius) = grown / std::sqrt(1 + 0.5F * grown * grown);
+        to.at(block * kBlock + i + kRadius, y + kRadius) =
+            grown / std::sqrt(1 + 0.8F * grown * grown);
       }
     }
   }

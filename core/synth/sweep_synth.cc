@@ -120,7 +120,8 @@ absl::StatusOr<Sweep> Decompose(const GreyImage& image, const SwipeOptions& opti
   const Point to_image = std::polar(image.dpi > 0 ? static_cast<float>(image.dpi) / kCoreDpi : 1,
                                     Radians(options.rotation_degrees));
   Point middle;
-  for (const Point block : outline.blocks) middle += block / static_cast<float>(outline.blocks.size());
+  for (const Point block : outline.blocks)
+    middle += block / static_cast<float>(outline.blocks.size());
   const auto along = [&](Point block) { return ((block - middle) / to_image).imag(); };
   const auto [top, bottom] = std::ranges::minmax(outline.blocks, {}, along);
 
@@ -144,12 +145,14 @@ absl::StatusOr<Sweep> Decompose(const GreyImage& image, const SwipeOptions& opti
       for (int x = 0; x < sensor.width; ++x) {
         const float across = pitch * (x - 0.5F * (sensor.width - 1)) - offset - options.shear * now;
         const Point at = middle + to_image * Point(across, now + pitch * y);
-        const float skin = 128 + options.contrast * (source.Sample(at.real() + 1, at.imag() + 1) - 128);
+        const float skin =
+            128 + options.contrast * (source.Sample(at.real() + 1, at.imag() + 1) - 128);
         // The difference of two uniform numbers is near enough to normal, and far cheaper.
         const float first = random.Uniform();
         const float grey = std::lerp(kDirtGrey, skin, clean.at(x, y)) +
                            options.noise_grey_levels * std::sqrt(6.0F) * (first - random.Uniform());
-        pixels.push_back(static_cast<uint8_t>(is_corrupted ? 256 * first : std::clamp(grey + 0.5F, 0.0F, 255.0F)));
+        pixels.push_back(static_cast<uint8_t>(
+            is_corrupted ? 256 * first : std::clamp(grey + 0.5F, 0.0F, 255.0F)));
       }
     }
     travel += advance;
@@ -161,7 +164,8 @@ uint64_t SwipeSeed(uint64_t seed, uint64_t finger, int impression) {
   return Random(Random(seed, finger).Bits(), impression).Bits();
 }
 
-absl::StatusOr<Sweep> SynthesizeSweep(uint64_t finger, int impression, const SwipeOptions& options) {
+absl::StatusOr<Sweep> SynthesizeSweep(uint64_t finger, int impression,
+                                      const SwipeOptions& options) {
   SwipeOptions swipe = options;
   swipe.seed = SwipeSeed(options.seed, finger, impression);
   return Decompose(SyntheticFinger(finger, options.seed).Impression(impression), swipe);

@@ -14,8 +14,8 @@ namespace whorl {
 struct SwipeOptions {
   Sensor sensor = {};
   float stripes_per_second = 320;
-  // The share of a stripe's time that scanning its lines takes. The finger moves on meanwhile, which
-  // squeezes its picture; a negative share scans against the movement and stretches it.
+  // The share of a stripe's time that scanning its lines takes. The finger moves on meanwhile,
+  // which squeezes its picture; a negative share scans against the movement and stretches it.
   float line_timing = 0.125F;
   float contrast = 1;
   // From 0 to 1: how much of the sensor is soiled. Dirt stays in its place in every stripe.
