@@ -14,9 +14,13 @@ whorl_program(whorl
     identify_command.cc
     main.cc
     remote_command.cc
+    report_output.cc
     samples.cc
     subjects_command.cc
+    synth_batch.cc
+    synth_images_command.cc
     synth_prints_command.cc
+    synth_sweeps_command.cc
     terminal.cc
     token_command.cc
     train_command.cc
@@ -33,6 +37,7 @@ whorl_program(whorl
     whorl::base
     whorl::client
     whorl::client_input
+    whorl::evaluation
     whorl::formats
     whorl::image
     whorl::index
