@@ -11,6 +11,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "whorl" / "clang-tidy"
+PLUGIN_SOURCE = ROOT / ".ci" / "own_code_only.cc"
 
 # An entry of compile_commands.json.
 Unit = dict[str, str]
@@ -54,8 +56,25 @@ def stamp_of(unit: Unit, files: list[str], settings: str) -> Path:
     return CACHE / hashlib.sha256("\n".join(lines).replace(str(ROOT), "").encode()).hexdigest()
 
 
-def passes(source: str, stamp: Path) -> bool:
-    command = ["clang-tidy", "--quiet", f"-p={BUILD}", source]
+def build_plugin() -> Path:
+    plugin = CACHE / f"{digest_of(str(PLUGIN_SOURCE))}.so"
+    if not plugin.exists():
+        flags = output_of("llvm-config-14", "--cxxflags").split()
+        unfinished = plugin.with_suffix(f".{os.getpid()}")
+        output_of("g++", "-shared", "-fPIC", *flags, PLUGIN_SOURCE, "-o", unfinished)
+        unfinished.rename(plugin)
+    return plugin
+
+
+def generate_headers() -> None:
+    """Also brings the compile commands up to date."""
+    output_of("ninja", "-C", BUILD, "build.ninja")
+    targets = output_of("ninja", "-C", BUILD, "-t", "targets", "all")
+    output_of("ninja", "-C", BUILD, *re.findall(r"^[^/].*\.pb\.h(?=:)", targets, re.MULTILINE))
+
+
+def passes(plugin: Path, source: str, stamp: Path) -> bool:
+    command = ["clang-tidy-14", "--quiet", f"--load={plugin}", f"-p={BUILD}", source]
     result = subprocess.run(command, check=False, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
@@ -70,11 +89,11 @@ def main() -> int:
     parser.add_argument("files", nargs="+", type=Path)
     arguments = parser.parse_args()
 
-    sources = [str(file.resolve()) for file in arguments.files if file.suffix == ".cc"]
+    paths = [file.resolve() for file in arguments.files]
+    sources = [str(path) for path in paths if path.suffix == ".cc" and path != PLUGIN_SOURCE]
     if not sources:
         return 0
-    # Brings the compile commands and the generated headers up to date.
-    output_of("cmake", "--build", BUILD, "--target", "whorl_rpc")
+    generate_headers()
     units = {
         unit["file"]: unit for unit in json.loads((BUILD / "compile_commands.json").read_text())
     }
@@ -83,14 +102,15 @@ def main() -> int:
         return 1
 
     CACHE.mkdir(parents=True, exist_ok=True)
-    version = output_of("clang-tidy", "--version").splitlines()[0]
+    version = output_of("clang-tidy-14", "--version").splitlines()[0]
     settings = version + (ROOT / ".clang-tidy").read_text()
     files = files_read([units[source] for source in sources], arguments.jobs)
     stamps = {source: stamp_of(units[source], files[source], settings) for source in sources}
     due = {source: stamp for source, stamp in stamps.items() if not stamp.exists()}
     print(f"clang-tidy: {len(due)} to check, {len(sources) - len(due)} unchanged", flush=True)
+    check = functools.partial(passes, build_plugin())
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = list(pool.map(passes, due.keys(), due.values()))
+        results = list(pool.map(check, due.keys(), due.values()))
     return 0 if all(results) else 1
 
 
