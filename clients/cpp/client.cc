@@ -35,7 +35,7 @@ bool MayPass(const grpc::Status& status) {
 // gRPC reports "failed to connect to all addresses; last error: CODE: ...: CAUSE".
 std::string CauseOfNoConnection(const std::string& message) {
   const size_t colon = message.rfind(": ");
-  const std::string cause = colon == std::string::npos ? message : message.substr(colon + 2);
+  std::string cause = colon == std::string::npos ? message : message.substr(colon + 2);
   if (absl::StrContains(message, "handshake") || absl::StrContains(message, "Peer name")) {
     return absl::StrCat("TLS failed; check the server's name and certificate (", cause, ")");
   }
