@@ -5,6 +5,8 @@ find_package(OpenSSL REQUIRED)
 whorl_program(whorl
   SOURCES
     admin_command.cc
+    bench_command.cc
+    bench_gallery_command.cc
     bulk.cc
     enrolment_plan.cc
     enroll_command.cc
@@ -12,12 +14,15 @@ whorl_program(whorl
     file_list.cc
     files.cc
     identify_command.cc
+    load_data.cc
+    load_runner.cc
     main.cc
     remote_command.cc
     report_output.cc
     samples.cc
     subjects_command.cc
     synth_batch.cc
+    synth_ghz_command.cc
     synth_images_command.cc
     synth_prints_command.cc
     synth_sweeps_command.cc

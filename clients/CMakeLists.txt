@@ -1,3 +1,0 @@
-add_subdirectory(cpp)
-add_subdirectory(input)
-add_subdirectory(cli)
