@@ -33,10 +33,11 @@ absl::Status RunGnuplot(const std::filesystem::path& script, const std::filesyst
   }
   std::error_code ignored;
   std::filesystem::remove(picture, ignored);
-  return About(script, absl::FailedPreconditionError(
-                           error == 0 ? "gnuplot could not draw it"
-                                      : absl::StrCat("drawing it needs gnuplot, which did not start: ",
-                                                     std::generic_category().message(error))));
+  return About(script,
+               absl::FailedPreconditionError(
+                   error == 0 ? "gnuplot could not draw it"
+                              : absl::StrCat("drawing it needs gnuplot, which did not start: ",
+                                             std::generic_category().message(error))));
 }
 
 }  // namespace

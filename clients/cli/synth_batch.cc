@@ -12,7 +12,8 @@
 namespace whorl::cli {
 
 std::vector<Flag> SynthBatch::Flags() {
-  const auto number = [](const char* name, auto* target, const char* help, double low, double high) {
+  const auto number = [](const char* name, auto* target, const char* help, double low,
+                         double high) {
     return Flag{.names = name, .target = target, .help = help, .range = std::pair(low, high)};
   };
   return {{"DIR", &folder, "Where to write", /*required=*/true},

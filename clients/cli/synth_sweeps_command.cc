@@ -42,11 +42,12 @@ class SynthSweepsCommand : public Command {
       const std::filesystem::path path = images_[i];
       for (size_t before = 0; before < i; ++before) {
         if (std::filesystem::path(images_[before]).stem() != path.stem()) continue;
-        return About(path, absl::InvalidArgumentError("its sweep would replace that of " +
-                                                      images_[before]));
+        return About(
+            path, absl::InvalidArgumentError("its sweep would replace that of " + images_[before]));
       }
       WHORL_ASSIGN_OR_RETURN(const GreyImage image, ReadImage(path));
-      const absl::Status cut = Cut(image, SwipeSeed(batch_.seed, i, 0), batch_.folder / path.stem());
+      const absl::Status cut =
+          Cut(image, SwipeSeed(batch_.seed, i, 0), batch_.folder / path.stem());
       if (!cut.ok()) return About(path, cut);
     }
     std::cout << "Wrote " << Count(images_.size(), "sweep") << " to " << Printable(batch_.folder)

@@ -36,9 +36,9 @@ double ErrorRates::EqualErrorRate() const {
 }
 
 OperatingPoint ErrorRates::AtFalseMatchRate(double rate) const {
-  return *std::partition_point(points_.begin(), points_.end() - 1, [&](const OperatingPoint& point) {
-    return point.false_match_rate > rate;
-  });
+  return *std::partition_point(
+      points_.begin(), points_.end() - 1,
+      [&](const OperatingPoint& point) { return point.false_match_rate > rate; });
 }
 
 std::vector<OperatingPoint> ErrorRates::Det() const {

@@ -40,7 +40,9 @@ absl::StatusOr<std::vector<ImpressionFile>> ListImpressions(const std::filesyste
   if (error) return refuse(error.message());
   if (files.empty()) return refuse("no file is named FINGER_IMPRESSION, such as 101_1.png");
 
-  const auto key = [](const ImpressionFile& file) { return std::tie(file.finger, file.impression); };
+  const auto key = [](const ImpressionFile& file) {
+    return std::tie(file.finger, file.impression);
+  };
   std::ranges::sort(files, {}, key);
   if (const auto twin = std::ranges::adjacent_find(files, {}, key); twin != files.end()) {
     return refuse(twin[0].path.filename().string(), " and ", twin[1].path.filename().string(),

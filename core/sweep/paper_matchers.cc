@@ -192,6 +192,12 @@ class PaperMatcher final : public SweepMatcher {
     return reference;
   }
 
+  absl::StatusOr<SweepReference> PrepareTouch(int /*width*/,
+                                              std::span<const uint8_t> /*pixels*/) const override {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the sweep matcher ", std::string(name()), " cannot compare a sweep with a touch image"));
+  }
+
   absl::StatusOr<std::unique_ptr<SweepProbe>> Probe(const Sweep& sweep,
                                                     float /*max_rotation_degrees*/) const override {
     return std::make_unique<PaperProbe>(feature_,

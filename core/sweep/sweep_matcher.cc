@@ -4,17 +4,17 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/sweep/paper_matchers.h"
+#include "core/sweep/ridge_matcher.h"
 
 namespace whorl {
 
 std::span<const SweepMatcher* const> SweepMatcher::All() {
-  static const std::array matchers = {&Correlation2dMatcher(), &Correlation1dMatcher(),
-                                      &DftMatcher()};
+  static const std::array matchers = {&RidgeMatcher(), &Correlation2dMatcher(),
+                                      &Correlation1dMatcher(), &DftMatcher()};
   return matchers;
 }
 
 absl::StatusOr<const SweepMatcher*> SweepMatcher::Named(std::string_view name) {
-  if (name == kDefaultSweepMatcher) return All().front();
   std::string names;
   for (const SweepMatcher* matcher : All()) {
     if (matcher->name() == name) return matcher;

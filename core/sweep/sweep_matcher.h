@@ -67,6 +67,10 @@ class SweepMatcher {
 
   // Both give INVALID_ARGUMENT with the cause if `sweep` is blank, too short or shows no finger.
   virtual absl::StatusOr<SweepReference> Prepare(const Sweep& sweep) const = 0;
+  // A reference from a touch image at 500 dpi, `width` pixels a line, in which a line counts as a
+  // stripe. INVALID_ARGUMENT as above; FAILED_PRECONDITION if the matcher compares sweeps only.
+  virtual absl::StatusOr<SweepReference> PrepareTouch(int width,
+                                                      std::span<const uint8_t> pixels) const = 0;
   // `max_rotation_degrees` is from 0 to kMaxSweepRotationDegrees.
   virtual absl::StatusOr<std::unique_ptr<SweepProbe>> Probe(const Sweep& sweep,
                                                             float max_rotation_degrees) const = 0;
