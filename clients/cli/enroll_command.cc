@@ -11,7 +11,7 @@ namespace {
 
 // `error` with the subject's files before it, unless it names one of them already.
 absl::Status AboutFiles(const PlannedSubject& subject, const absl::Status& error) {
-  const absl::Status named = NameFiles(error, subject.paths);
+  absl::Status named = NameFiles(error, subject.paths);
   for (const std::string& path : subject.paths) {
     if (named.message().substr(0, path.size()) == path) return named;
   }
