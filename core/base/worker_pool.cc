@@ -1,6 +1,8 @@
 #include "core/base/worker_pool.h"
 
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -10,6 +12,9 @@ namespace {
 
 // Keeps a thread in a nested loop from being counted twice.
 thread_local bool is_looping = false;
+thread_local bool is_background = false;
+
+constexpr int kBackgroundNiceness = 8;
 
 int UsableCores() {
   cpu_set_t allowed;
@@ -33,7 +38,12 @@ struct WorkerPool::Loop {
 };
 
 WorkerPool::WorkerPool(int cores) : cores_(cores) {
-  for (int i = 1; i < cores; ++i) workers_.emplace_back([this] { Work(); });
+  for (int i = 1; i < cores; ++i) {
+    workers_.emplace_back([this, background = is_background] {
+      is_background = background;
+      Work();
+    });
+  }
 }
 
 WorkerPool::~WorkerPool() {
@@ -42,8 +52,18 @@ WorkerPool::~WorkerPool() {
 }
 
 WorkerPool& WorkerPool::Shared() {
+  if (is_background) {
+    static auto* const background_pool = new WorkerPool(UsableCores());
+    return *background_pool;
+  }
   static auto* const pool = new WorkerPool(UsableCores());
   return *pool;
+}
+
+void WorkerPool::MoveThreadToBackground() {
+  if (std::exchange(is_background, true)) return;
+  // Linux keeps a niceness for each thread, which the threads that it starts inherit.
+  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kBackgroundNiceness);
 }
 
 void WorkerPool::ParallelFor(size_t count, absl::FunctionRef<void(size_t)> body) {

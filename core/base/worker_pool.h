@@ -20,8 +20,12 @@ class WorkerPool {
   explicit WorkerPool(int cores);
   ~WorkerPool();
 
-  // The process's pool, sized to the cores that it may run on.
+  // The process's pool, sized to the cores that it may run on. Background threads share another.
   static WorkerPool& Shared();
+
+  // Lowers the calling thread's priority for good. Its loops then take no workers from others', and
+  // get about an eighth of a busy core.
+  static void MoveThreadToBackground();
 
   int cores() const { return cores_; }
 
