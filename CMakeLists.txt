@@ -29,6 +29,8 @@ add_library(whorl::core ALIAS whorl_core)
 target_link_libraries(whorl_core INTERFACE ${whorl_core_libraries})
 
 if(WHORL_BUILD_PROGRAMS)
+  add_subdirectory(storage)
+  add_subdirectory(server)
   add_subdirectory(clients/input)
   add_subdirectory(clients/cli)
 endif()

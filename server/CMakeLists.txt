@@ -1,0 +1,3 @@
+add_subdirectory(gallery)
+add_subdirectory(api)
+add_subdirectory(daemon)

@@ -1,0 +1,64 @@
+#include "server/api/fields.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "server/gallery/subject_ids.h"
+
+namespace whorl {
+namespace {
+
+absl::Status CheckLength(const char* field, const std::string& text, size_t most) {
+  if (text.size() <= most) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(field, " has ", text.size(), " bytes; the limit is ", most));
+}
+
+// `text` is UTF-8, in which U+0080 to U+009F are C2 80 to C2 9F.
+bool HasControlCharacter(const std::string& text) {
+  unsigned char previous = 0;
+  for (const unsigned char byte : text) {
+    if (absl::ascii_iscntrl(byte) || (previous == 0xC2 && byte < 0xA0)) return true;
+    previous = byte;
+  }
+  return false;
+}
+
+}  // namespace
+
+absl::Status CheckSubjectId(const std::string& id) {
+  if (id.empty()) return absl::InvalidArgumentError("subject_id is empty");
+  if (id.size() <= kMaxSubjectIdBytes && HasControlCharacter(id)) {
+    return absl::InvalidArgumentError("subject_id has a control character");
+  }
+  return CheckLength("subject_id", id, kMaxSubjectIdBytes);
+}
+
+absl::Status CheckRequestId(const std::string& id) {
+  return CheckLength("request_id", id, kMaxRequestIdBytes);
+}
+
+absl::StatusOr<int> ReadCount(const char* field, uint32_t count, int usual, int most) {
+  if (count <= static_cast<uint32_t>(most)) return count == 0 ? usual : static_cast<int>(count);
+  return absl::InvalidArgumentError(absl::StrCat(field, " is ", count, "; the limit is ", most));
+}
+
+void SetTime(absl::Time time, google::protobuf::Timestamp& out) {
+  const timespec parts = absl::ToTimespec(time);
+  out.set_seconds(parts.tv_sec);
+  out.set_nanos(static_cast<int32_t>(parts.tv_nsec));
+}
+
+void Describe(const SubjectRecord& record, v1::Subject& out) {
+  out.set_subject_id(record.id);
+  out.set_revision(record.revision);
+  SetTime(record.create_time, *out.mutable_create_time());
+  SetTime(record.update_time, *out.mutable_update_time());
+  for (const FingerRecord& finger : record.fingers) {
+    v1::Finger& described = *out.add_fingers();
+    described.set_position(static_cast<v1::FingerPosition>(finger.position));
+    if (finger.print) described.set_minutia_count(finger.print->view().size());
+    described.set_stripe_count(finger.stripe_count);
+  }
+}
+
+}  // namespace whorl

@@ -1,0 +1,37 @@
+#ifndef WHORL_SERVER_API_FIELDS_H_
+#define WHORL_SERVER_API_FIELDS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "storage/records.h"
+#include "whorl/v1/subject.pb.h"
+
+// Fields that several RPCs share. The checks give INVALID_ARGUMENT with the cause.
+
+namespace whorl {
+
+inline constexpr size_t kMaxRequestIdBytes = 128;
+
+absl::Status CheckSubjectId(const std::string& id);
+absl::Status CheckRequestId(const std::string& id);
+
+// `count`, or `usual` if it is 0.
+absl::StatusOr<int> ReadCount(const char* field, uint32_t count, int usual, int most);
+
+template <typename T>
+std::optional<T> IfSet(bool is_set, T value) {
+  return is_set ? std::optional(value) : std::nullopt;
+}
+
+void SetTime(absl::Time time, google::protobuf::Timestamp& out);
+// All but the samples.
+void Describe(const SubjectRecord& record, v1::Subject& out);
+
+}  // namespace whorl
+
+#endif  // WHORL_SERVER_API_FIELDS_H_

@@ -1,0 +1,74 @@
+#include "server/api/methods.h"
+
+#include <google/protobuf/descriptor.h>
+
+#include <algorithm>
+
+#include "server/api/handlers.h"
+
+namespace whorl {
+namespace {
+
+using handlers::Context;
+
+constexpr float kMaxInteractiveEffort = 4;
+
+const google::protobuf::ServiceDescriptor& Declaration() {
+  return *v1::GetStatsRequest::descriptor()->file()->FindServiceByName("WhorlService");
+}
+
+template <typename Request, typename Response>
+void Bind(absl::Status (*handler)(const Context&, const Request&, Response&), Lane lane,
+          std::vector<Method>& methods) {
+  const auto handle = [handler](const Context& context, const Message& in, Message& out) {
+    return handler(context, static_cast<const Request&>(in), static_cast<Response&>(out));
+  };
+  for (int i = 0; i < Declaration().method_count(); ++i) {
+    const google::protobuf::MethodDescriptor& declared = *Declaration().method(i);
+    if (declared.input_type() != Request::descriptor()) continue;
+    methods[i] = {
+        i,    declared.name(), &Request::default_instance(), &Response::default_instance(),
+        lane, handle};
+  }
+}
+
+std::vector<Method> BindAll() {
+  std::vector<Method> methods(Declaration().method_count());
+  Bind(handlers::Identify, Lane::kInteractive, methods);
+  Bind(handlers::Verify, Lane::kInteractive, methods);
+  Bind(handlers::SweepVerify, Lane::kInteractive, methods);
+  Bind(handlers::GetSubject, Lane::kInteractive, methods);
+  Bind(handlers::ListSubjects, Lane::kInteractive, methods);
+  Bind(handlers::Enroll, Lane::kWrite, methods);
+  Bind(handlers::DeleteSubject, Lane::kWrite, methods);
+  Bind(handlers::BatchEnroll, Lane::kBulk, methods);
+  Bind(handlers::ImportSubjects, Lane::kBulk, methods);
+  Bind(handlers::ExportSubjects, Lane::kBulk, methods);
+  Bind(handlers::Backup, Lane::kAdmin, methods);
+  Bind(handlers::Purge, Lane::kAdmin, methods);
+  Bind(handlers::GetStats, Lane::kInstant, methods);
+  return methods;
+}
+
+}  // namespace
+
+const std::vector<Method>& Methods() {
+  static const auto* const methods = new std::vector(BindAll());
+  return *methods;
+}
+
+const Method* MethodFor(const Message& request) {
+  const auto found = std::ranges::find_if(Methods(), [&](const Method& method) {
+    return method.request->GetDescriptor() == request.GetDescriptor();
+  });
+  return found == Methods().end() ? nullptr : &*found;
+}
+
+Lane LaneFor(const Method& method, const Message& request) {
+  const auto* search = As<v1::IdentifyRequest>(request);
+  const bool is_deep =
+      search != nullptr && (search->exhaustive() || search->effort() > kMaxInteractiveEffort);
+  return is_deep ? Lane::kDeepSearch : method.lane;
+}
+
+}  // namespace whorl

@@ -1,0 +1,20 @@
+#ifndef WHORL_SERVER_DAEMON_COMMANDS_H_
+#define WHORL_SERVER_DAEMON_COMMANDS_H_
+
+#include "absl/status/status.h"
+#include "server/daemon/settings.h"
+
+namespace whorl::commands {
+
+// Returns after SIGTERM or SIGINT. Call it before any thread is started.
+absl::Status Serve(const Settings& settings);
+
+// These work on the files of a stopped server, and print what they did.
+absl::Status Check(const Settings& settings);
+absl::Status Backups(const Settings& settings);
+absl::Status Restore(const Settings& settings);
+absl::Status Rekey(const Settings& settings);
+
+}  // namespace whorl::commands
+
+#endif  // WHORL_SERVER_DAEMON_COMMANDS_H_

@@ -1,0 +1,17 @@
+#ifndef WHORL_SERVER_DAEMON_GAUGES_H_
+#define WHORL_SERVER_DAEMON_GAUGES_H_
+
+#include <vector>
+
+#include "server/api/metrics.h"
+#include "server/api/scheduler.h"
+#include "server/gallery/gallery.h"
+
+namespace whorl {
+
+// The state of the server now. `gallery` is null while it loads.
+std::vector<Metrics::Gauge> ReadGauges(Gallery* gallery, const Scheduler& scheduler);
+
+}  // namespace whorl
+
+#endif  // WHORL_SERVER_DAEMON_GAUGES_H_

@@ -1,0 +1,211 @@
+#include "server/daemon/settings.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "core/sweep/sweep_matcher.h"
+
+namespace whorl {
+namespace {
+
+using Command = Settings::Command;
+
+constexpr const char* kFooter = R"(
+Every option may also be set as WHORLD_DATA_DIR=... in the environment, or as data-dir = ... in
+the configuration file. Flags come first, then the environment, then the file.
+
+Examples:
+  whorld --data-dir=/var/lib/whorl
+  whorld --listen=0.0.0.0:50051 --tls-cert=server.pem --tls-key=server.key --access-file=access
+  whorld restore --backup-dir=/mnt/backups --data-dir=/var/lib/whorl)";
+
+std::string Environment(const std::string& name) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread runs yet.
+  const char* const value = std::getenv(name.c_str());
+  return value == nullptr ? "" : value;
+}
+
+std::string DefaultDataDir() {
+  if (const std::string data = Environment("XDG_DATA_HOME"); !data.empty()) return data + "/whorl";
+  const std::string home = Environment("HOME");
+  return home.empty() ? "whorl-data" : home + "/.local/share/whorl";
+}
+
+// Takes a file as editors save it, and keys in any case and with _ for -. A value may have spaces
+// without quotes, since no option takes a list.
+class ConfigFormat : public CLI::ConfigBase {
+ public:
+  std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
+    const std::string whole(std::istreambuf_iterator<char>(input), {});
+    std::istringstream text(std::string(absl::StripPrefix(whole, "\xEF\xBB\xBF")));
+    std::vector<CLI::ConfigItem> items = ConfigBase::from_config(text);
+    for (CLI::ConfigItem& item : items) {
+      item.name = absl::StrReplaceAll(absl::AsciiStrToLower(item.name), {{"_", "-"}});
+      if (item.inputs.size() > 1) item.inputs = {CLI::detail::join(item.inputs, " ")};
+    }
+    return items;
+  }
+};
+
+CLI::Validator OneOf(std::vector<std::string> names) {
+  return CLI::IsMember(std::move(names), CLI::ignore_case);
+}
+
+void DeclareData(CLI::App& app, Settings& settings) {
+  app.option_defaults()->group("Data");
+  app.add_option("--data-dir", settings.data_dir, "Holds the gallery")
+      ->type_name("DIR")
+      ->default_str("~/.local/share/whorl");
+  app.add_option("--key-file", settings.key_file,
+                 "Encrypts the gallery: 64 digits from `openssl rand -hex 32`")
+      ->type_name("FILE");
+  app.add_option("--backup-dir", settings.backup_dir, "Where `whorl backup` puts backups")
+      ->type_name("DIR");
+  app.add_option("--backups-kept", settings.backups_kept, "Older ones are removed")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+  app.add_option_function<std::string>(
+         "--purge-within",
+         [&settings](const std::string& text) {
+           if (absl::ParseDuration(text, &settings.purge_within) &&
+               settings.purge_within >= absl::Seconds(1)) {
+             return;
+           }
+           throw CLI::ValidationError("--purge-within", "expected a time such as 90s, 30m or 24h");
+         },
+         "How long deleted data may stay in the files")
+      ->type_name("TIME")
+      ->default_str(absl::FormatDuration(settings.purge_within));
+}
+
+void DeclareNetwork(CLI::App& app, Settings& settings) {
+  app.option_defaults()->group("Network and access");
+  app.add_option("--listen", settings.listen, "HOST:PORT, or unix:PATH")->type_name("ADDRESS");
+  app.add_option("--tls-cert", settings.tls_cert, "The server's certificate chain, as PEM")
+      ->type_name("FILE");
+  app.add_option("--tls-key", settings.tls_key, "Its private key")->type_name("FILE");
+  app.add_option("--tls-client-ca", settings.tls_client_ca, "Signs the callers' certificates")
+      ->type_name("FILE");
+  app.add_option("--access-file", settings.access_file, "Lists the callers and their roles")
+      ->type_name("FILE");
+  app.add_option("--rate-limit", settings.rate_limit, "Calls a second for each caller")
+      ->check(CLI::Range(0.001, 1e9).description(""));
+  app.add_flag("--insecure", settings.insecure, "Listen beyond loopback without TLS or credentials")
+      ->default_str("");
+  app.add_option("--max-queue", settings.max_queue, "Calls of one kind that may wait")
+      ->check(CLI::Range(0, 1'000'000).description(""));
+}
+
+void DeclareMonitoring(CLI::App& app, Settings& settings) {
+  app.option_defaults()->group("Monitoring");
+  app.add_option("--metrics-listen", settings.metrics_listen, "Serve Prometheus on IP:PORT")
+      ->type_name("ADDRESS");
+  app.add_option("--audit-log", settings.audit_log, "Append who did what to whom, as JSON lines")
+      ->type_name("FILE");
+  app.add_option("--log-format", settings.log_format)->transform(OneOf({"text", "json"}));
+  app.add_option("--log-level", settings.log_level)
+      ->transform(OneOf({"debug", "info", "warning", "error"}));
+}
+
+void DeclareMatching(CLI::App& app, Settings& settings) {
+  std::vector<std::string> matchers;
+  for (const SweepMatcher* matcher : SweepMatcher::All()) matchers.emplace_back(matcher->name());
+  IndexOptions& index = settings.index;
+  app.option_defaults()->group("Matching");
+  app.add_option("--index", index.name)->transform(OneOf({kIndexNames.begin(), kIndexNames.end()}));
+  app.add_option("--sweep-matcher", settings.sweep_matcher)->transform(OneOf(matchers));
+
+  app.option_defaults()->group("The disk and mcc indexes");
+  app.add_option("--hash-functions", index.hash_functions, "The number of LSH tables");
+  app.add_option("--bits-per-hash", index.bits_per_hash, "The bits that each one samples");
+  app.add_option("--min-one-bits", index.min_one_bits, "A hash with fewer ones is not used");
+  app.add_option("--max-shift", index.max_shift_px, "Between mated minutiae, in pixels at 500 dpi");
+  app.add_option("--max-direction-difference", index.max_direction_difference_degrees,
+                 "Between mated minutiae, in degrees; 0 follows each request");
+  app.add_option("--disk-radius", index.disk_radius_px, "In pixels at 500 dpi");
+  app.add_option("--codebook", settings.codebook_file, "From `whorl train`, for disk")
+      ->type_name("FILE");
+}
+
+void DeclareCommands(CLI::App& app, Settings& settings) {
+  app.require_subcommand(0, 1)->fallthrough();
+  app.option_defaults()->group("Options");
+  const auto declare = [&](const char* name, Command command, const char* summary) {
+    return app.add_subcommand(name, summary)->callback([&settings, command] {
+      settings.command = command;
+    });
+  };
+  declare("check", Command::kCheck, "Read all of a stopped server's gallery, and report damage");
+  declare("backups", Command::kBackups, "List the backups in --backup-dir");
+  declare("restore", Command::kRestore, "Make a gallery in --data-dir from --backup-dir")
+      ->add_option("--backup-id", settings.backup_id, "Default: the newest");
+  CLI::App* rekey = declare("rekey", Command::kRekey, "Copy a stopped gallery under another key");
+  rekey->add_option("--new-data-dir", settings.new_data_dir, "Where the copy goes")->required();
+  rekey->add_option("--new-key-file", settings.new_key_file, "The copy's key; \"\" for none")
+      ->required();
+}
+
+// CLI11 would rank its own reading of the environment below the file.
+std::vector<std::string> FlagsFromEnvironment(const CLI::App& app) {
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string& name = option->get_single_name();
+    if (!option->get_configurable() && option != app.get_config_ptr()) continue;
+    const std::string value =
+        Environment("WHORLD_" + absl::StrReplaceAll(absl::AsciiStrToUpper(name), {{"-", "_"}}));
+    if (!value.empty()) flags.push_back("--" + name + "=" + value);
+  }
+  return flags;
+}
+
+}  // namespace
+
+absl::StatusOr<Settings> ReadSettings(int argc, const char* const* argv) {
+  Settings settings;
+  settings.data_dir = DefaultDataDir();
+  settings.sweep_matcher = kDefaultSweepMatcher;
+
+  CLI::App app("Whorl's fingerprint identification server", "whorld");
+  app.footer(kFooter)->get_formatter()->column_width(34);
+  app.option_defaults()->always_capture_default()->take_last();
+  app.set_version_flag("--version", "whorld " WHORL_VERSION);
+  app.config_formatter(std::make_shared<ConfigFormat>())->allow_config_extras(false);
+  app.set_config("--config", "", "Lines of NAME = VALUE")->type_name("FILE");
+  DeclareData(app, settings);
+  DeclareNetwork(app, settings);
+  DeclareMonitoring(app, settings);
+  DeclareMatching(app, settings);
+  DeclareCommands(app, settings);
+
+  std::vector<std::string> arguments = FlagsFromEnvironment(app);
+  for (int i = 1; i < argc; ++i) {
+    // Left whole, CLI11 would take the next argument for the missing value.
+    const std::string argument = argv[i];
+    if (argument.starts_with("--") && argument.find('=') + 1 == argument.size()) {
+      arguments.insert(arguments.end(), {argument.substr(0, argument.size() - 1), ""});
+    } else {
+      arguments.push_back(argument);
+    }
+  }
+  std::ranges::reverse(arguments);  // As CLI11 wants them.
+  try {
+    app.parse(arguments);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    settings.command = Command::kNone;
+  } catch (const CLI::ConfigError& error) {
+    return absl::InvalidArgumentError(
+        absl::StrReplaceAll(error.what(), {{"INI was not able to parse", "unknown setting"}}));
+  } catch (const CLI::Error& error) {
+    return absl::InvalidArgumentError(error.what());
+  }
+  if (settings.data_dir.empty()) return absl::InvalidArgumentError("--data-dir is empty");
+  return settings;
+}
+
+}  // namespace whorl

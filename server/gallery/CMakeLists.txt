@@ -1,0 +1,5 @@
+whorl_library(gallery
+  SOURCES gallery.cc housekeeper.cc sample_reader.cc stored_sweeps.cc subject_ids.cc write_group.cc
+  DEPS whorl::messages whorl::search whorl::storage whorl::sweep absl::flat_hash_map
+       absl::flat_hash_set absl::strings
+  PRIVATE_DEPS whorl::formats)

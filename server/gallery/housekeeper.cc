@@ -1,0 +1,42 @@
+#include "server/gallery/housekeeper.h"
+
+#include <utility>
+
+#include "absl/time/clock.h"
+#include "core/base/status_macros.h"
+#include "core/base/worker_pool.h"
+
+namespace whorl {
+namespace {
+
+constexpr int kPeriodsAfterError = 10;
+
+}  // namespace
+
+Housekeeper::Housekeeper(Gallery& gallery, Options options)
+    : gallery_(gallery), options_(std::move(options)), thread_([this] { Run(); }) {}
+
+Housekeeper::~Housekeeper() { stopping_.Notify(); }
+
+void Housekeeper::Run() {
+  WorkerPool::MoveThreadToBackground();
+  absl::Status status;
+  while (!stopping_.WaitForNotificationWithTimeout(options_.period *
+                                                   (status.ok() ? 1 : kPeriodsAfterError))) {
+    status = DoChores();
+    if (!status.ok() && !stopping_.HasBeenNotified()) options_.on_error(status);
+  }
+}
+
+absl::Status Housekeeper::DoChores() {
+  Store& store = gallery_.store();
+  WHORL_RETURN_IF_ERROR(store.database().Recover());
+  WHORL_ASSIGN_OR_RETURN(const auto oldest, Store::Reader(store).OldestErasure());
+  // A clock that was set back must not put the purge off.
+  if (oldest && absl::AbsDuration(absl::Now() - *oldest) >= options_.purge_within / 2) {
+    WHORL_RETURN_IF_ERROR(gallery_.Purge().status());
+  }
+  return store.ExpireReceipts(absl::Now());
+}
+
+}  // namespace whorl

@@ -1,0 +1,41 @@
+#ifndef WHORL_SERVER_GALLERY_HOUSEKEEPER_H_
+#define WHORL_SERVER_GALLERY_HOUSEKEEPER_H_
+
+#include <functional>
+#include <thread>
+
+#include "absl/status/status.h"
+#include "absl/synchronization/notification.h"
+#include "absl/time/time.h"
+#include "server/gallery/gallery.h"
+
+namespace whorl {
+
+// Does what a gallery needs from time to time, on a thread of its own: it recovers from a fault of
+// the disk, purges what was deleted, and drops old receipts.
+class Housekeeper {
+ public:
+  struct Options {
+    // How long deleted data may stay on the disk. A purge starts when half of this has passed.
+    absl::Duration purge_within = absl::Hours(1);
+    absl::Duration period = absl::Seconds(1);
+    // A chore that fails is tried again.
+    std::function<void(const absl::Status&)> on_error = [](const absl::Status&) {};
+  };
+
+  Housekeeper(Gallery& gallery, Options options);
+  ~Housekeeper();
+
+ private:
+  void Run();
+  absl::Status DoChores();
+
+  Gallery& gallery_;
+  const Options options_;
+  absl::Notification stopping_;
+  std::jthread thread_;
+};
+
+}  // namespace whorl
+
+#endif  // WHORL_SERVER_GALLERY_HOUSEKEEPER_H_

@@ -1,0 +1,115 @@
+#include "storage/layout.h"
+
+#include <endian.h>
+
+#include <cstring>
+
+#include "core/base/status_macros.h"
+#include "storage/stored.pb.h"
+
+namespace whorl {
+namespace {
+
+absl::Status Malformed(const std::string& what) {
+  return absl::DataLossError("stored data is damaged: " + what + " is malformed");
+}
+
+absl::StatusOr<Digest> DecodeDigest(const std::string& bytes) {
+  Digest digest;
+  if (bytes.size() != digest.size()) return Malformed("a digest");
+  bytes.copy(digest.data(), digest.size());
+  return digest;
+}
+
+absl::StatusOr<FingerRecord> DecodeFinger(const stored::Finger& stored, size_t samples) {
+  if (stored.sample() >= samples || stored.position() > kLastPosition ||
+      (stored.print().empty() && stored.stripe_count() == 0)) {
+    return Malformed("a finger");
+  }
+  FingerRecord finger{stored.sample(), static_cast<Position>(stored.position()), std::nullopt,
+                      stored.stripe_count()};
+  if (!stored.print().empty()) {
+    WHORL_ASSIGN_OR_RETURN(finger.print, Print::FromBytes(stored.print()));
+  }
+  return finger;
+}
+
+}  // namespace
+
+std::string NumberKey(uint64_t number) {
+  const uint64_t big_endian = htobe64(number);
+  return {reinterpret_cast<const char*>(&big_endian), sizeof big_endian};
+}
+
+std::string PairKey(uint64_t first, uint64_t second) {
+  return NumberKey(first) + NumberKey(second);
+}
+
+absl::StatusOr<uint64_t> NumberIn(std::string_view key, size_t index) {
+  uint64_t big_endian = 0;
+  if (key.size() < (index + 1) * sizeof big_endian) return Malformed("a key");
+  std::memcpy(&big_endian, &key[index * sizeof big_endian], sizeof big_endian);
+  return be64toh(big_endian);
+}
+
+std::string EncodeSubject(const SubjectRecord& record) {
+  stored::Subject stored;
+  stored.set_id(record.id);
+  stored.set_revision(record.revision);
+  stored.set_create_time_micros(absl::ToUnixMicros(record.create_time));
+  stored.set_update_time_micros(absl::ToUnixMicros(record.update_time));
+  for (const SampleRecord& sample : record.samples) {
+    stored::Sample& out = *stored.add_samples();
+    out.set_digest(sample.digest.data(), sample.digest.size());
+    out.set_size_bytes(sample.size_bytes);
+  }
+  for (const FingerRecord& finger : record.fingers) {
+    stored::Finger& out = *stored.add_fingers();
+    out.set_sample(finger.sample);
+    out.set_position(finger.position);
+    if (finger.print) out.set_print(std::string(finger.print->bytes()));
+    out.set_stripe_count(finger.stripe_count);
+  }
+  return stored.SerializeAsString();
+}
+
+absl::StatusOr<SubjectRecord> DecodeSubject(std::string_view bytes) {
+  stored::Subject stored;
+  if (!stored.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) || stored.id().empty() ||
+      stored.fingers().empty()) {
+    return Malformed("a subject");
+  }
+  SubjectRecord record;
+  record.id = std::move(*stored.mutable_id());
+  record.revision = stored.revision();
+  record.create_time = absl::FromUnixMicros(stored.create_time_micros());
+  record.update_time = absl::FromUnixMicros(stored.update_time_micros());
+  for (const stored::Sample& sample : stored.samples()) {
+    WHORL_ASSIGN_OR_RETURN(const Digest digest, DecodeDigest(sample.digest()));
+    record.samples.push_back({digest, sample.size_bytes()});
+  }
+  for (const stored::Finger& finger : stored.fingers()) {
+    WHORL_ASSIGN_OR_RETURN(record.fingers.emplace_back(),
+                           DecodeFinger(finger, record.samples.size()));
+  }
+  return record;
+}
+
+std::string EncodeReceipt(const Receipt& receipt) {
+  stored::Receipt stored;
+  stored.set_write_digest(receipt.write_digest.data(), receipt.write_digest.size());
+  stored.set_subject_key(receipt.subject);
+  stored.set_revision(receipt.revision);
+  return stored.SerializeAsString();
+}
+
+absl::StatusOr<Receipt> DecodeReceipt(std::string_view bytes) {
+  stored::Receipt stored;
+  if (!stored.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+    return Malformed("a receipt");
+  }
+  WHORL_ASSIGN_OR_RETURN(const Digest digest, DecodeDigest(stored.write_digest()));
+  return Receipt{digest, stored.subject_key(), stored.revision()};
+}
+
+}  // namespace whorl

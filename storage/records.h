@@ -1,0 +1,67 @@
+#ifndef WHORL_STORAGE_RECORDS_H_
+#define WHORL_STORAGE_RECORDS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "core/minutiae/finger.h"
+#include "core/search/search_options.h"
+#include "storage/digest.h"
+
+namespace whorl {
+
+// Stands for a sample, whose bytes are stored apart so that start-up need not read them.
+struct SampleRecord {
+  Digest digest{};
+  uint32_t size_bytes = 0;
+
+  friend bool operator==(const SampleRecord&, const SampleRecord&) = default;
+};
+
+// One impression or sweep that was read from a sample.
+struct FingerRecord {
+  uint32_t sample = 0;  // Its index in SubjectRecord::samples.
+  Position position = kUnknownPosition;
+  std::optional<Print> print;
+  uint32_t stripe_count = 0;
+
+  bool is_sweep() const { return stripe_count > 0; }
+
+  friend bool operator==(const FingerRecord&, const FingerRecord&) = default;
+};
+
+struct SubjectRecord {
+  std::string id;
+  uint64_t revision = 0;
+  absl::Time create_time;  // Both are kept to the microsecond.
+  absl::Time update_time;
+  std::vector<SampleRecord> samples;
+  std::vector<FingerRecord> fingers;
+
+  std::vector<Finger> Prints() const {
+    std::vector<Finger> prints;
+    for (const FingerRecord& finger : fingers) {
+      if (finger.print) prints.push_back({finger.position, *finger.print});
+    }
+    return prints;
+  }
+
+  friend bool operator==(const SubjectRecord&, const SubjectRecord&) = default;
+};
+
+// Proof that a write with some request id took effect. It may outlive its subject, so it holds
+// nothing from which the subject's id could be told.
+struct Receipt {
+  Digest write_digest{};
+  SubjectKey subject = 0;
+  uint64_t revision = 0;
+
+  friend bool operator==(const Receipt&, const Receipt&) = default;
+};
+
+}  // namespace whorl
+
+#endif  // WHORL_STORAGE_RECORDS_H_
