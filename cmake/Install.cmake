@@ -23,3 +23,8 @@ install(DIRECTORY core ${PROJECT_BINARY_DIR}/proto/generated/whorl/v1 proto/whor
   FILES_MATCHING PATTERN *.h PATTERN *.proto PATTERN *-inl.h EXCLUDE)
 install(FILES clients/cpp/client.h clients/cpp/client_options.h
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/whorl/clients/cpp)
+
+if(TARGET whorld)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME programs)
+  add_subdirectory(deploy)
+endif()

@@ -1,3 +1,5 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 add_subdirectory(fuzz)
+add_subdirectory(e2e)
+add_subdirectory(package)

@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-deploy/install-packages.sh build test
+deploy/install-packages.sh build test package
 cmake -S . -B build -G Ninja -DWHORL_BUILD_TESTS=ON -DWHORL_WERROR=ON
 cmake --build build --parallel "$(nproc)"
 ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

@@ -31,6 +31,9 @@ class StatsCommand : public RemoteCommand {
     table.AddRow({"Subjects", absl::StrCat(stats.subject_count())});
     table.AddRow({"Prints", absl::StrCat(stats.print_count())});
     table.AddRow({"Sweeps", absl::StrCat(stats.sweep_count())});
+    if (stats.stale_subject_count() > 0) {
+      table.AddRow({"Still to re-extract", Count(stats.stale_subject_count(), "subject")});
+    }
     table.AddRow({"Index", stats.index()});
     table.AddRow({"Index memory", Megabytes(stats.index_memory_bytes())});
     table.AddRow({"Sweep matcher", stats.sweep_matcher()});

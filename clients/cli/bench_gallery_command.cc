@@ -33,8 +33,9 @@ class FillCommand : public RemoteCommand {
                      ? gallery_.EnrollPrint(first_ + index)
                      : LoadGallery::EnrollSweep(first_ + index - gallery_.subjects);
         },
-        [&](size_t, const absl::StatusOr<std::string>& id) {
-          id.ok() ? tally.Succeed(*id) : tally.Fail("", {}, id.status());
+        [&](size_t, const absl::StatusOr<v1::EnrollResult>& result) {
+          if (result.ok()) return tally.Succeed(result->subject().subject_id());
+          tally.Fail("", {}, result.status());
         });
     return tally.Report("Enrolled", run, json());
   }

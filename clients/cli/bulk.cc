@@ -27,11 +27,12 @@ absl::Status CheckSendable(const v1::EnrollRequest& request) {
 
 }  // namespace
 
-void Tally::Succeed(const std::string& subject_id) {
+void Tally::Succeed(const std::string& subject_id, const std::vector<std::string>& notices) {
   progress_.Advance();
   const absl::MutexLock lock(&mutex_);
   ++succeeded_;
   last_id_ = subject_id;
+  for (const std::string& notice : notices) notices_by_id_.emplace(subject_id, notice);
 }
 
 void Tally::Fail(const std::string& subject_id, const std::vector<std::string>& paths,
@@ -56,6 +57,10 @@ absl::StatusOr<Exit> Tally::Report(const char* done, const absl::Status& run, bo
                                     {"code", absl::StatusCodeToString(failure.error.code())},
                                     {"message", std::string(failure.error.message())}});
     }
+    report["notices"] = nlohmann::ordered_json::array();
+    for (const auto& [id, notice] : notices_by_id_) {
+      report["notices"].push_back({{"subject_id", id}, {"message", notice}});
+    }
     // A file's name need not be UTF-8.
     std::cout << report.dump(-1, ' ', /*ensure_ascii=*/true,
                              nlohmann::json::error_handler_t::replace)
@@ -77,7 +82,7 @@ absl::StatusOr<Exit> Tally::Report(const char* done, const absl::Status& run, bo
 absl::Status EnrollInBatches(
     const Client& client, size_t count,
     absl::FunctionRef<absl::StatusOr<v1::EnrollRequest>(size_t)> make,
-    absl::FunctionRef<void(size_t, const absl::StatusOr<std::string>& subject_id)> finish) {
+    absl::FunctionRef<void(size_t, const absl::StatusOr<v1::EnrollResult>&)> finish) {
   std::atomic<size_t> next = 0;
   // One batch is made at a time, so that subjects stay in order and a small job is one call.
   absl::Mutex making;
@@ -102,11 +107,11 @@ absl::Status EnrollInBatches(
     lock.Release();
     if (members.empty()) return absl::OkStatus();
 
-    WHORL_ASSIGN_OR_RETURN(const auto response, client.BatchEnroll(std::move(batch)));
+    WHORL_ASSIGN_OR_RETURN(auto response, client.BatchEnroll(std::move(batch)));
     for (size_t i = 0; i < members.size(); ++i) {
-      const v1::EnrollResult& result = response.results().at(i);
+      v1::EnrollResult& result = response.mutable_results()->at(i);
       if (result.has_subject()) {
-        finish(members[i], result.subject().subject_id());
+        finish(members[i], std::move(result));
       } else {
         finish(members[i], StatusOf(result));
       }

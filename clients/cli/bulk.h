@@ -2,6 +2,7 @@
 #define WHORL_CLIENTS_CLI_BULK_H_
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,8 @@ class Tally {
   // `total` is for the progress bar; 0 is unknown.
   explicit Tally(size_t total) : progress_(total) {}
 
-  void Succeed(const std::string& subject_id);
+  // `notices` are for the JSON report.
+  void Succeed(const std::string& subject_id, const std::vector<std::string>& notices = {});
   void Fail(const std::string& subject_id, const std::vector<std::string>& paths,
             const absl::Status& error);
 
@@ -49,16 +51,17 @@ class Tally {
   size_t succeeded_ ABSL_GUARDED_BY(mutex_) = 0;
   std::string last_id_ ABSL_GUARDED_BY(mutex_);
   std::vector<Failure> failures_ ABSL_GUARDED_BY(mutex_);
+  std::multimap<std::string, std::string> notices_by_id_ ABSL_GUARDED_BY(mutex_);
 };
 
 // Enrols subjects 0 to `count` - 1 in batches, several at a time, so that the server is busy while
 // the next requests are made. Both functions are called from several threads: `make` for a request,
-// and `finish` with its outcome, which may be the error of `make`. Stops at the first call that
-// fails as a whole, and returns that error.
+// and `finish` with a result that has a subject, or with the error, which may be that of `make`.
+// Stops at the first call that fails as a whole, and returns that error.
 absl::Status EnrollInBatches(
     const Client& client, size_t count,
     absl::FunctionRef<absl::StatusOr<v1::EnrollRequest>(size_t)> make,
-    absl::FunctionRef<void(size_t, const absl::StatusOr<std::string>& subject_id)> finish);
+    absl::FunctionRef<void(size_t, const absl::StatusOr<v1::EnrollResult>&)> finish);
 
 }  // namespace whorl::cli
 

@@ -32,7 +32,8 @@ class EnrollCommand : public RemoteCommand {
             "--id-from=folder, alice/thumb.ist and alice/index.ist are subject alice.\n"
             "A bad file is listed and fails its own subject only. It is safe to run the same\n"
             "command again, as after an interruption: what is enrolled already stays as it is.",
-        .examples = {"whorl enroll people/", "whorl enroll --id alice thumb.ist index.ist",
+        .examples = {"whorl enroll people/", "whorl enroll --id alice thumb.png index.wsq",
+                     "whorl enroll --id-field 2.018 cards/",
                      "whorl enroll --id-from folder people/",
                      "whorl enroll --id bob --dpi 569 minutiae.csv",
                      "whorl enroll --id carol --add --stripe-height 8 swipe.png",
@@ -45,6 +46,7 @@ class EnrollCommand : public RemoteCommand {
              .target = &id_source_,
              .help = "What tells whose a file is (name)",
              .choices = {"name", "stem", "folder"}},
+            {"--id-field", &id_field_, "Take each card's id from this Type-2 field, as 2.018"},
             {"--id-prefix", &plan_.id_prefix, "Put this before every id"},
             {"--frames", &plan_.frames, "Take each innermost folder as one sweep's frames"},
             {"--add", &add_, "Add to the samples of a subject that exists"},
@@ -59,15 +61,20 @@ class EnrollCommand : public RemoteCommand {
     if (generate_id_) plan_.only_id = "";
     if (id_source_ == "stem") plan_.id_source = IdSource::kStem;
     if (id_source_ == "folder") plan_.id_source = IdSource::kFolder;
+    if (id_field_) plan_.id_source = IdSource::kContent;
     const std::vector<PlannedSubject> subjects = PlanEnrolment(paths_, plan_);
 
     Tally tally(subjects.size());
     const absl::Status run = EnrollInBatches(
         client, subjects.size(), [&](size_t index) { return MakeRequest(subjects[index]); },
-        [&](size_t index, const absl::StatusOr<std::string>& id) {
+        [&](size_t index, const absl::StatusOr<v1::EnrollResult>& result) {
           const PlannedSubject& subject = subjects[index];
-          if (id.ok()) return tally.Succeed(*id);
-          tally.Fail(subject.id, subject.paths, AboutFiles(subject, id.status()));
+          if (result.ok()) {
+            tally.Succeed(result->subject().subject_id(),
+                          ShowNotices(result->notices(), subject.paths));
+          } else {
+            tally.Fail(subject.id, subject.paths, AboutFiles(subject, result.status()));
+          }
         });
     return tally.Report("Enrolled", run, json());
   }
@@ -75,11 +82,14 @@ class EnrollCommand : public RemoteCommand {
   absl::Status CheckFlags() const {
     if (add_ && replace_) return absl::InvalidArgumentError("--add excludes --replace");
     if (plan_.only_id == "") return absl::InvalidArgumentError("--id is empty");
-    if (plan_.only_id.has_value() + generate_id_ + !id_source_.empty() > 1) {
-      return absl::InvalidArgumentError("--id, --generate-id and --id-from exclude each other");
+    if (id_field_ == "") return absl::InvalidArgumentError("--id-field is empty");
+    if (plan_.only_id.has_value() + generate_id_ + !id_source_.empty() + id_field_.has_value() >
+        1) {
+      return absl::InvalidArgumentError(
+          "--id, --generate-id, --id-from and --id-field exclude each other");
     }
-    if (generate_id_ && !plan_.id_prefix.empty()) {
-      return absl::InvalidArgumentError("--generate-id excludes --id-prefix");
+    if ((generate_id_ || id_field_) && !plan_.id_prefix.empty()) {
+      return absl::InvalidArgumentError("--generate-id and --id-field exclude --id-prefix");
     }
     return absl::OkStatus();
   }
@@ -88,6 +98,7 @@ class EnrollCommand : public RemoteCommand {
     WHORL_RETURN_IF_ERROR(subject.problem);
     v1::EnrollRequest request;
     request.set_subject_id(subject.id);
+    request.set_subject_id_field(id_field_.value_or(""));
     WHORL_ASSIGN_OR_RETURN(*request.mutable_samples(), reader_.Read(subject.paths));
     if (add_) request.set_mode(v1::ENROLL_MODE_ADD);
     if (replace_) request.set_mode(v1::ENROLL_MODE_REPLACE);
@@ -99,6 +110,7 @@ class EnrollCommand : public RemoteCommand {
   PlanOptions plan_;
   SampleReader reader_;
   std::string id_source_;
+  std::optional<std::string> id_field_;
   bool generate_id_ = false;
   bool add_ = false;
   bool replace_ = false;

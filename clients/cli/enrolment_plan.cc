@@ -42,6 +42,7 @@ Claim ClaimFor(ListedFile listed, const PlanOptions& options) {
     claim.id = options.id_prefix + *options.only_id;
     return claim;
   }
+  if (options.id_source == IdSource::kContent) return claim;
 
   const fs::path path = file.path;
   std::error_code ignored;
@@ -49,18 +50,12 @@ Claim ClaimFor(ListedFile listed, const PlanOptions& options) {
                                ? FolderName(path)
                                : WithoutExtension(path.filename());
   claim.origin = options.id_source == IdSource::kName ? path : path.parent_path();
-  switch (options.id_source) {
-    case IdSource::kName:
-      claim.id = file.below + name;
-      break;
-    case IdSource::kStem:
-      claim.id = file.below + name.substr(0, name.rfind('_'));
-      break;
-    case IdSource::kFolder:
-      if (file.beside_folders) break;
-      claim.id = file.below.empty() ? FolderName(claim.origin)
-                                    : file.below.substr(0, file.below.size() - 1);
-      break;
+  if (options.id_source != IdSource::kFolder) {
+    const size_t end = options.id_source == IdSource::kStem ? name.rfind('_') : name.size();
+    claim.id = file.below + name.substr(0, end);
+  } else if (!file.beside_folders) {
+    claim.id =
+        file.below.empty() ? FolderName(claim.origin) : file.below.substr(0, file.below.size() - 1);
   }
   if (claim.id.empty()) {
     // The server would make one up, and another on the next run.

@@ -19,6 +19,8 @@ enum class IdSource {
   kStem,
   // The folder that holds the file: alice/thumb.ist and alice/index.ist are subject alice.
   kFolder,
+  // Each file is a subject, with an empty id for the server to read from it.
+  kContent,
 };
 
 struct PlanOptions {

@@ -32,7 +32,7 @@ class IdentifyCommand : public RemoteCommand {
             "A score of 40 means that one stranger in 10,000 would do as well, and every 10 more\n"
             "is ten times rarer. A match also allows for the size of the gallery.\n"
             "Exit status: 0 if a candidate is a match, 1 if none is, 2 for an error.",
-        .examples = {"whorl identify probe.ist", "whorl identify thumb.ist index.ist -n 3",
+        .examples = {"whorl identify probe.png", "whorl identify thumb.wsq index.wsq -n 3",
                      "whorl identify swipe.png --stripe-height 8",
                      "whorl identify probe.ist --json | jq '.candidates[] | select(.is_match)'"},
         .flags = {{"FILE", &paths_, "Fingers of one person", /*required=*/true},
@@ -60,6 +60,7 @@ class IdentifyCommand : public RemoteCommand {
     if (effort_) request.set_effort(*effort_);
     const absl::StatusOr<v1::IdentifyResponse> response = client.Identify(request);
     if (!response.ok()) return NameFiles(response.status(), paths_);
+    ShowNotices(response->notices(), paths_);
 
     const bool found = std::ranges::any_of(response->candidates(), &v1::Candidate::is_match);
     if (json()) {

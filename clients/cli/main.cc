@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/synchronization/mutex.h"
 #include "clients/cli/command.h"
 #include "clients/cli/terminal.h"
 
@@ -185,6 +186,8 @@ int main(int argc, char** argv) {
   using whorl::cli::Exit;
   // A failed call is reported in one line of ours; gRPC would add several of its own.
   setenv("GRPC_VERBOSITY", "NONE", /*replace=*/0);  // NOLINT(concurrency-mt-unsafe)
+  // Debian builds Abseil with this on, and it takes a global lock for every other.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   try {
     const Exit exit = whorl::cli::Main(argc, argv);
     if (std::cout.flush()) return static_cast<int>(exit);

@@ -6,9 +6,11 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "clients/cli/files.h"
+#include "clients/cli/terminal.h"
 #include "clients/input/minutia_text.h"
 #include "core/base/status_macros.h"
 #include "core/image/grey_image.h"
@@ -23,8 +25,18 @@ constexpr std::array<const char*, 11> kPositionNames = {
     "left-thumb", "left-index",  "left-middle", "left-ring",    "left-little"};
 
 // What the server keeps for one subject.
-constexpr size_t kMaxFileBytes = size_t{48} << 20;
+constexpr size_t kMaxFileBytes = size_t{56} << 20;
 constexpr size_t kMaxListBytes = size_t{1} << 20;
+
+// The server starts what it says of one sample with "sample N: ".
+std::string WithPath(absl::string_view message, const std::vector<std::string>& paths) {
+  auto [place, cause] = std::pair<absl::string_view, absl::string_view>(
+      absl::StrSplit(message, absl::MaxSplits(": ", 1)));
+  size_t number = 0;
+  const bool names_sample = absl::ConsumePrefix(&place, "sample ") &&
+                            absl::SimpleAtoi(place, &number) && number - 1 < paths.size();
+  return names_sample ? absl::StrCat(paths[number - 1], ": ", cause) : std::string(message);
+}
 
 }  // namespace
 
@@ -35,11 +47,19 @@ void SampleReader::AddFlags(std::vector<Flag>& flags) {
                    .choices = {kPositionNames.begin() + 1, kPositionNames.end()}});
   flags.push_back({.names = "--dpi",
                    .target = &dpi_,
-                   .help = "The resolution of minutiae lists (500) and of sweeps",
+                   .help = "The true resolution, in place of what the files say",
+                   .range = {{1, 100'000}}});
+  flags.push_back({.names = "--xyt",
+                   .target = &xyt_convention_,
+                   .help = "How .xyt files were written: by mindtct, or by mindtct -m1",
+                   .choices = {"nbis", "m1"}});
+  flags.push_back({.names = "--raw-width",
+                   .target = &raw_width_,
+                   .help = "Pixels in a line of .raw and .gray files, which are 8-bit grey",
                    .range = {{1, 100'000}}});
   flags.push_back({.names = "--stripe-height",
                    .target = &stripe_height_,
-                   .help = "Lines in a stripe, unless the image's name ends as in -256x8.png",
+                   .help = "Images are sweeps with stripes of so many lines, as is NAME-256x8.png",
                    .range = {{1, 100'000}}});
 }
 
@@ -60,7 +80,8 @@ absl::Status SampleReader::ReadContent(const std::string& path, v1::Sample& samp
   const std::filesystem::path file = path;
   const std::string extension = absl::AsciiStrToLower(file.extension().string());
   std::error_code ignored;  // Reading reports it.
-  if (IsImageName(file) || std::filesystem::is_directory(file, ignored)) {
+  const bool is_stacked = stripe_height_ > 0 ? IsImageName(file) : IsNamedAsSweep(file);
+  if (is_stacked || std::filesystem::is_directory(file, ignored)) {
     WHORL_ASSIGN_OR_RETURN(const Sweep sweep, ReadSweep(file, {stripe_height_, dpi_}));
     *sample.mutable_sweep() = ToMessage(sweep);
   } else if (extension == ".csv" || extension == ".tsv" || extension == ".txt") {
@@ -69,9 +90,39 @@ absl::Status SampleReader::ReadContent(const std::string& path, v1::Sample& samp
     if (!list.ok()) return About(file, list.status());
     list->set_dpi(dpi_);
     *sample.mutable_minutiae() = *std::move(list);
+  } else if (extension == ".raw" || extension == ".gray" || extension == ".grey") {
+    WHORL_ASSIGN_OR_RETURN(std::string pixels, ReadFile(file, kMaxFileBytes));
+    return About(file, SetPixels(std::move(pixels), sample));
   } else {
+    if (extension == ".xyt" && xyt_convention_.empty()) {
+      return About(file,
+                   absl::InvalidArgumentError(
+                       "say how it was written: --xyt nbis (mindtct) or --xyt m1 (mindtct -m1)"));
+    }
     WHORL_ASSIGN_OR_RETURN(*sample.mutable_file(), ReadFile(file, kMaxFileBytes));
+    sample.set_dpi(dpi_);
+    if (xyt_convention_ == "nbis") sample.set_xyt_convention(v1::XYT_CONVENTION_NBIS);
+    if (xyt_convention_ == "m1") sample.set_xyt_convention(v1::XYT_CONVENTION_M1);
   }
+  return absl::OkStatus();
+}
+
+absl::Status SampleReader::SetPixels(std::string pixels, v1::Sample& sample) const {
+  if (raw_width_ == 0) return absl::InvalidArgumentError("bare pixels need --raw-width");
+  if (stripe_height_ > 0) {
+    const Sensor sensor = {raw_width_, stripe_height_, dpi_ > 0 ? dpi_ : Sensor().dpi};
+    WHORL_ASSIGN_OR_RETURN(const Sweep sweep, Sweep::Create(sensor, pixels));
+    *sample.mutable_sweep() = ToMessage(sweep);
+    return absl::OkStatus();
+  }
+  if (pixels.size() % raw_width_ != 0) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("its ", pixels.size(), " bytes are no whole lines of ", raw_width_));
+  }
+  sample.set_dpi(dpi_);
+  sample.mutable_image()->set_width(raw_width_);
+  sample.mutable_image()->set_height(pixels.size() / raw_width_);
+  sample.mutable_image()->set_pixels(std::move(pixels));
   return absl::OkStatus();
 }
 
@@ -85,16 +136,28 @@ v1::Sweep ToMessage(const Sweep& sweep) {
 }
 
 absl::Status NameFiles(const absl::Status& error, const std::vector<std::string>& paths) {
-  auto [place, cause] = std::pair<absl::string_view, absl::string_view>(
-      absl::StrSplit(error.message(), absl::MaxSplits(": ", 1)));
-  size_t number = 0;
-  const bool names_sample = absl::ConsumePrefix(&place, "sample ") &&
-                            absl::SimpleAtoi(place, &number) && number - 1 < paths.size();
-  return names_sample ? About(paths[number - 1], {error.code(), cause}) : error;
+  return {error.code(), WithPath(error.message(), paths)};
 }
 
-std::string PositionName(v1::FingerPosition position) {
-  return kPositionNames[static_cast<size_t>(position) < kPositionNames.size() ? position : 0];
+std::vector<std::string> ShowNotices(const Notices& notices,
+                                     const std::vector<std::string>& paths) {
+  std::vector<std::string> shown;
+  for (const std::string& notice : notices) Complain(shown.emplace_back(WithPath(notice, paths)));
+  return shown;
+}
+
+std::string DescribeFinger(const v1::Finger& finger) {
+  const auto position = static_cast<size_t>(finger.position());
+  std::string text = position < kPositionNames.size() ? kPositionNames[position] : "unknown";
+  if (finger.stripe_count() > 0) {
+    absl::StrAppend(&text, ", a sweep of ", Count(finger.stripe_count(), "stripe"));
+  } else {
+    absl::StrAppend(&text, ", ", finger.minutia_count(), " minutiae");
+  }
+  if (finger.has_quality()) absl::StrAppend(&text, ", quality ", finger.quality());
+  if (finger.dpi() > 0) absl::StrAppend(&text, ", ", finger.dpi(), " dpi");
+  if (finger.dpi_source() == v1::DPI_SOURCE_RIDGE_SPACING) text += " by its ridges";
+  return text;
 }
 
 }  // namespace whorl::cli

@@ -12,22 +12,26 @@
 namespace whorl::cli {
 
 using Samples = google::protobuf::RepeatedPtrField<v1::Sample>;
+using Notices = google::protobuf::RepeatedPtrField<std::string>;
 
 // Turns the paths that a user names into samples, as the flags that describe them say.
 class SampleReader {
  public:
   void AddFlags(std::vector<Flag>& flags);
 
-  // One sample for each path. A folder is a sweep's frames, an image is a sweep's stacked stripes,
-  // and .csv, .tsv and .txt are lists of minutiae. Any other file goes to the server as it is.
-  // Errors start with the path. Thread-safe.
+  // One sample for each path. A folder is a sweep's frames, and an image with a stripe height is
+  // its stacked stripes; .csv, .tsv and .txt are lists of minutiae; .raw, .gray and .grey are bare
+  // pixels. Any other file goes to the server as it is. Errors start with the path. Thread-safe.
   absl::StatusOr<Samples> Read(const std::vector<std::string>& paths) const;
 
  private:
   absl::Status ReadContent(const std::string& path, v1::Sample& sample) const;
+  absl::Status SetPixels(std::string pixels, v1::Sample& sample) const;
 
   std::string position_;
+  std::string xyt_convention_;
   int dpi_ = 0;
+  int raw_width_ = 0;
   int stripe_height_ = 0;
 };
 
@@ -37,8 +41,11 @@ v1::Sweep ToMessage(const Sweep& sweep);
 // number of the sample at fault.
 absl::Status NameFiles(const absl::Status& error, const std::vector<std::string>& paths);
 
-// "right-index", or "unknown".
-std::string PositionName(v1::FingerPosition position);
+// Shows the server's `notices` about such a request on standard error, and returns them as shown.
+std::vector<std::string> ShowNotices(const Notices& notices, const std::vector<std::string>& paths);
+
+// Such as "right-index, 43 minutiae, quality 80, 500 dpi".
+std::string DescribeFinger(const v1::Finger& finger);
 
 }  // namespace whorl::cli
 

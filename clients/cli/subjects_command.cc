@@ -73,10 +73,7 @@ class ShowCommand : public RemoteCommand {
     table.AddRow({"Created", FormatTime(subject.create_time())});
     table.AddRow({"Updated", FormatTime(subject.update_time())});
     for (const v1::Finger& finger : subject.fingers()) {
-      const std::string content = finger.stripe_count() > 0
-                                      ? "a sweep of " + Count(finger.stripe_count(), "stripe")
-                                      : absl::StrCat(finger.minutia_count(), " minutiae");
-      table.AddRow({"Finger", absl::StrCat(PositionName(finger.position()), ", ", content)});
+      table.AddRow({"Finger", DescribeFinger(finger)});
     }
     table.Print();
     return Exit::kSuccess;

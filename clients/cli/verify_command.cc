@@ -47,7 +47,9 @@ class VerifyCommand : public RemoteCommand {
       if (alignment_) return absl::InvalidArgumentError("--alignment is for sweeps");
       auto request = NewRequest<v1::VerifyRequest>();
       *request.mutable_samples() = std::move(samples);
-      return Report(client.Verify(request));
+      const absl::StatusOr<v1::VerifyResponse> response = client.Verify(request);
+      if (response.ok()) ShowNotices(response->notices(), paths_);
+      return Report(response);
     }
 
     if (samples.size() > 1) return absl::InvalidArgumentError("a sweep is verified on its own");
@@ -77,8 +79,9 @@ class VerifyCommand : public RemoteCommand {
     } else {
       std::cout << (response->is_match() ? "Match" : "No match") << " with "
                 << Printable(subject_id_);
-      if (!response->score_withheld())
+      if (!response->score_withheld()) {
         std::cout << absl::StrFormat(", score %.1f", response->score());
+      }
       std::cout << ".\n";
     }
     return response->is_match() ? Exit::kSuccess : Exit::kNoMatch;

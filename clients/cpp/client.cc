@@ -42,7 +42,8 @@ std::string CauseOfNoConnection(const std::string& message) {
   if (absl::StrContains(message, "Socket closed") || absl::StrContains(message, "reset by peer")) {
     return "it hung up; it may want TLS or a client certificate";
   }
-  if (absl::StrContains(message, "lame client") || absl::StrContains(message, "Failed to create")) {
+  // gRPC drops each address for which it cannot set up the credentials.
+  if (absl::StrContains(message, "empty address list")) {
     return "a certificate or key is not valid PEM, or they do not belong together";
   }
   return cause;

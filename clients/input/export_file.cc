@@ -3,6 +3,7 @@
 #include <google/protobuf/struct.pb.h>
 #include <google/protobuf/util/json_util.h>
 
+#include <array>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -13,8 +14,22 @@
 namespace whorl {
 namespace {
 
-// Above the largest subject in base 64. Only the part that a line fills is ever touched.
+// Above the largest subject in base 64.
 constexpr size_t kMaxLineBytes = size_t{96} << 20;
+
+// As std::getline, but it gives up at kMaxLineBytes.
+bool ReadBoundedLine(std::istream& input, std::string& line) {
+  line.clear();
+  std::array<char, 1 << 14> part;
+  while (line.size() < kMaxLineBytes) {
+    input.getline(part.data(), part.size());
+    if (input.bad()) return false;
+    line.append(part.data(), input.gcount() - (input.good() ? 1 : 0));
+    if (input.good() || input.eof()) return true;
+    input.clear();
+  }
+  return false;
+}
 
 bool ParseJson(std::string_view line, google::protobuf::Message& message) {
   return google::protobuf::util::JsonStringToMessage({line.data(), line.size()}, &message).ok();
@@ -32,9 +47,6 @@ google::protobuf::Value FieldOf(std::string_view line, const std::string& name) 
 std::string ExportTrailer(size_t subject_count) {
   return absl::StrCat(R"({"subject_count":)", subject_count, "}");
 }
-
-ExportReader::ExportReader(std::istream& input)
-    : input_(&input), buffer_(std::make_unique_for_overwrite<char[]>(kMaxLineBytes)) {}
 
 absl::StatusOr<ExportReader> ExportReader::Open(std::istream& input) {
   ExportReader reader(input);
@@ -80,16 +92,19 @@ absl::StatusOr<std::optional<v1::Subject>> ExportReader::Next() {
 }
 
 absl::StatusOr<std::optional<std::string_view>> ExportReader::ReadLine() {
-  while (input_->getline(buffer_.get(), kMaxLineBytes)) {
-    absl::string_view line(buffer_.get(), input_->gcount() - (input_->eof() ? 0 : 1));
-    if (++line_number_ == 1) absl::ConsumePrefix(&line, "\xef\xbb\xbf");
+  while (!input_->eof()) {
+    ++line_number_;
+    if (!ReadBoundedLine(*input_, line_)) {
+      ended_ = true;
+      return absl::InvalidArgumentError(absl::StrCat(
+          "line ", line_number_, input_->bad() ? " cannot be read" : " is longer than 96 MiB"));
+    }
+    absl::string_view line = line_;
+    if (line_number_ == 1) absl::ConsumePrefix(&line, "\xef\xbb\xbf");
     line = absl::StripAsciiWhitespace(line);
     if (!line.empty()) return std::string_view(line.data(), line.size());
   }
-  if (input_->eof()) return std::nullopt;
-  ended_ = true;
-  return absl::InvalidArgumentError(absl::StrCat(
-      "line ", line_number_ + 1, input_->bad() ? " cannot be read" : " is longer than 96 MiB"));
+  return std::nullopt;
 }
 
 }  // namespace whorl

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <istream>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,13 +30,13 @@ class ExportReader {
   absl::StatusOr<std::optional<v1::Subject>> Next();
 
  private:
-  explicit ExportReader(std::istream& input);
+  explicit ExportReader(std::istream& input) : input_(&input) {}
 
   // The next line that is not blank. It lasts until the next call.
   absl::StatusOr<std::optional<std::string_view>> ReadLine();
 
   std::istream* input_;
-  std::unique_ptr<char[]> buffer_;
+  std::string line_;
   size_t line_number_ = 0;
   size_t subject_count_ = 0;
   bool ended_ = false;

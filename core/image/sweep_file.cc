@@ -93,6 +93,18 @@ absl::StatusOr<GreyImage> StackFrames(const fs::path& folder, int& stripe_height
 
 }  // namespace
 
+bool IsNamedAsSweep(const fs::path& path) {
+  // Spares most images the decoding.
+  const std::string stem = absl::AsciiStrToLower(path.stem().string());
+  if (!IsImageName(path) ||
+      !stem.substr(0, stem.find_last_not_of("0123456789") + 1).ends_with('x')) {
+    return false;
+  }
+  const absl::StatusOr<GreyImage> image = ReadImage(path);
+  const int stripe_height = image.ok() ? StripeHeightInName(path, image->width) : 0;
+  return stripe_height > 0 && stripe_height < image->height;
+}
+
 absl::StatusOr<Sweep> ReadSweep(const fs::path& path, const SweepFileOptions& options) {
   int stripe_height = options.stripe_height;
   std::error_code ignored;  // ReadImage reports it.

@@ -23,6 +23,10 @@ struct SweepFileOptions {
 absl::StatusOr<Sweep> ReadSweep(const std::filesystem::path& path,
                                 const SweepFileOptions& options = {});
 
+// Whether `path` is an image that its name marks as stacked stripes. A touch image whose name ends
+// in its own size is not.
+bool IsNamedAsSweep(const std::filesystem::path& path);
+
 // Writes the stripes stacked in a PNG named STEM-WIDTHxHEIGHT.png, and returns that path.
 absl::StatusOr<std::filesystem::path> WriteSweep(const Sweep& sweep,
                                                  const std::filesystem::path& stem);

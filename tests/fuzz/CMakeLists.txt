@@ -19,3 +19,7 @@ endif()
 whorl_fuzzer(fuzz_parsers RUNS 2000
   SOURCES input_fuzzer.cc minutiae_fuzzer.cc
   DEPS absl::strings whorl::client_input whorl::formats whorl::index whorl::synth)
+
+whorl_fuzzer(fuzz_service RUNS 300
+  SOURCES service_fuzzer.cc
+  DEPS whorl::api whorl::formats whorl::synth)

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds Whorl, and shows it at work on fingers that it generates.
+# The server and its gallery are temporary. WHORL_BIN names a folder of built programs to use instead.
+set -euo pipefail
+
+if [[ -z ${WHORL_BIN:-} ]]; then
+  cd "$(dirname "$0")/.."
+  deploy/install-packages.sh build
+  # A new tree leaves out the tests, which need more packages.
+  [[ -f build/build.ninja ]] || cmake -S . -B build -G Ninja -DWHORL_BUILD_TESTS=OFF
+  cmake --build build --parallel "$(nproc)" --target whorld whorl
+  WHORL_BIN=build/bin
+fi
+bin=$(realpath "$WHORL_BIN")
+# The user's settings belong to their real server.
+unset "${!WHORL_@}" "${!WHORLD_@}"
+PATH=$bin:$PATH
+
+scratch=$(mktemp -d)
+cd "$scratch"
+export WHORL_SERVER=unix:$scratch/whorl.sock
+whorld --data-dir=gallery --listen="$WHORL_SERVER" 2>whorld.log &
+server=$!
+finish() {
+  (($? == 0)) || cat whorld.log >&2
+  kill "$server" && wait "$server"
+  rm -rf "$scratch"
+}
+trap finish EXIT
+
+step() { printf '\n# %s\n' "$1"; }
+show() {
+  echo "\$ $*"
+  "$@"
+}
+
+step "Enrol 1,000 people."
+show whorl synth prints people --fingers 1000
+show whorl enroll people --id-from stem --id-prefix person- --wait
+
+step "Identify a new impression of person 42. A score of 60 is a one in a million likeness."
+show whorl synth prints probes --first-finger 42 --fingers 1 --first-impression 2
+show whorl identify probes/42_2.ist -n 5
+
+step "Enrol one swipe over a sweep sensor, and verify another from its raw stripes."
+show whorl synth sweeps swipes --fingers 1 --impressions 2
+show whorl enroll --id alice swipes/1_1-256x8.png
+show whorl verify alice swipes/1_2-256x8.png
+
+step "To keep a gallery of your own, run $bin/whorld, and see $bin/whorl --help."

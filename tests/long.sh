@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# The long forms of the tests. Those that time something want a machine that is otherwise idle.
+# Usage: tests/long.sh [FORM ...], or all of them without arguments.
+#   crashes    1,000 kills and 200 power cuts
+#   address    the whole suite under ASan and UBSan
+#   thread     the concurrency tests under TSan
+#   fuzz       libFuzzer on each target, or on those in TARGETS, for FUZZ_SECONDS (600) each
+#   limits     requests just past each limit, under a memory cap
+#   overload   ten times the load that the server can take, and the cost of GetStats
+#   soak       20 minutes of mixed calls at 1,000,000 fingers
+#   folder     whorl enroll of 100,000 files against BatchEnroll
+#   packages   the packages, with the core by FetchContent too
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# Usage: sanitized PRESET [TARGET ...]
+sanitized() {
+  deploy/install-packages.sh build test sanitize
+  cmake --preset "$1" --log-level=WARNING
+  cmake --build "build-$1" --parallel "$(nproc)" --target "${@:2}"
+}
+
+at_full_size() {
+  tests/run.sh --show-only >/dev/null
+  WHORL_LONG=1 /usr/bin/python3 -B -m pytest -q -s -rs -p no:cacheprovider "$@"
+}
+
+(($# > 0)) || set -- crashes address thread fuzz limits overload soak folder packages
+for form in "$@"; do
+  case $form in
+    address)
+      sanitized address all
+      ctest --preset address --parallel "$(nproc)"
+      ;;
+    thread)
+      sanitized thread all
+      ctest --preset thread --parallel "$(nproc)"
+      ;;
+    fuzz)
+      sanitized address fuzz_parsers fuzz_service
+      for program in build-address/test-bin/fuzz_{parsers,service}; do
+        tests/fuzz/run.sh "$program" -max_total_time="${FUZZ_SECONDS:-600}"
+      done
+      ;;
+    limits | packages) at_full_size "tests/e2e/test_$form.py" ;;
+    overload) at_full_size tests/e2e/test_load.py -k "overload or stats" ;;
+    soak | folder) at_full_size tests/e2e/test_load.py -k "$form" ;;
+    *)
+      sed -n 's/^# //p' tests/long.sh | head -n 11 >&2
+      exit 2
+      ;;
+  esac
+done
