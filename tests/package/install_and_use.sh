@@ -39,7 +39,7 @@ whorl backup
 kill $server
 wait $server
 grep -q a-secret-name /var/log/whorl/audit.jsonl
-[[ -z $(grep -rl a-secret-name /var/lib/whorl) ]]
+if grep -r a-secret-name /var/lib/whorl; then exit 1; fi
 
 key=$(cat /etc/whorl/key)
 dpkg --no-triggers --install whorl-server_*.deb
