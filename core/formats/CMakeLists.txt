@@ -1,4 +1,12 @@
 whorl_library(formats
-  SOURCES iso_minutiae.cc minutia_list.cc sample_file.cc
+  SOURCES
+    image_record.cc
+    iso_minutiae.cc
+    minutia_list.cc
+    minutiae_record.cc
+    sample_file.cc
+    tagged_record.cc
+    transaction.cc
+    xyt.cc
   DEPS whorl::minutiae
   PRIVATE_DEPS absl::strings)

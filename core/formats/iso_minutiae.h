@@ -8,17 +8,16 @@
 #include "absl/status/statusor.h"
 #include "core/minutiae/finger.h"
 
-// Finger minutiae records of ISO/IEC 19794-2:2005.
+// Fingers as minutiae records, for code that keeps or exchanges its own templates. What users
+// send goes through core/sample.
 
 namespace whorl {
 
-inline constexpr std::string_view kMinutiaeRecordSignature{"FMR\0", 4};
-
-// One finger for each view in `record`; extended data is skipped. INVALID_ARGUMENT, with the cause,
-// if the record is malformed or any view is unusable.
+// One finger for each view in `record`. INVALID_ARGUMENT, with the cause, if the record is
+// malformed or any view is unusable.
 absl::StatusOr<std::vector<Finger>> ReadIsoMinutiae(std::string_view record);
 
-// A single-view record at 500 dpi that reads back as `finger`.
+// A single-view record of ISO/IEC 19794-2:2005 at 500 dpi that reads back as `finger`.
 std::string WriteIsoMinutiae(const Finger& finger);
 
 }  // namespace whorl

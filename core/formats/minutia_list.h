@@ -2,6 +2,7 @@
 #define WHORL_CORE_FORMATS_MINUTIA_LIST_H_
 
 #include <span>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "core/minutiae/print.h"
@@ -20,6 +21,7 @@ struct ListedMinutia {
   float y = 0;
   float angle_degrees = 0;
   MinutiaType type = MinutiaType::kUnknown;
+  int quality = 0;  // 1 to 100, or 0 if it is not reported.
 };
 
 struct Resolution {
@@ -27,7 +29,19 @@ struct Resolution {
   float y_dpi = kCoreDpi;
 };
 
+// NIST's older convention has y up and the opposite direction. The topmost minutia gets y = 0.
+void FromNistConvention(std::span<ListedMinutia> minutiae);
+
+// INVALID_ARGUMENT unless both lie within kMinDpi and kMaxDpi.
+absl::Status CheckResolution(Resolution resolution);
+
 // Brings a plain list to core's convention. INVALID_ARGUMENT, with the cause, if it breaks a limit.
+absl::StatusOr<std::vector<RatedMinutia>> ConvertMinutiaList(std::span<const ListedMinutia> listed,
+                                                             Resolution resolution);
+
+absl::StatusOr<Print> ToPrint(std::span<const RatedMinutia> minutiae);
+
+// The two in one step.
 absl::StatusOr<Print> ReadMinutiaList(std::span<const ListedMinutia> listed, Resolution resolution);
 
 }  // namespace whorl

@@ -2,6 +2,7 @@
 
 #include "core/base/status_macros.h"
 #include "core/formats/iso_minutiae.h"
+#include "core/formats/minutiae_record.h"
 
 namespace whorl {
 

@@ -1,16 +1,16 @@
 #include "core/image/grey_image.h"
 
-#include <leptonica/allheaders.h>
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cmath>
 #include <fstream>
-#include <memory>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/status_macros.h"
+#include "core/image/pix.h"
+#include "core/image/wsq.h"
 
 namespace whorl {
 namespace {
@@ -18,62 +18,105 @@ namespace {
 // Four bytes a pixel, and room for a header.
 constexpr size_t kMaxFileBytes = 5 * kMaxImagePixels;
 
-struct DestroyPix {
-  void operator()(PIX* pix) const { pixDestroy(&pix); }
-};
-using PixPtr = std::unique_ptr<PIX, DestroyPix>;
+const l_uint8* Data(std::string_view bytes) {
+  return reinterpret_cast<const l_uint8*>(bytes.data());
+}
 
-// Leptonica would print what we return.
-void SilenceLeptonica() { [[maybe_unused]] static const int old = setMsgSeverity(L_SEVERITY_NONE); }
+absl::Status Damaged(std::string_view bytes) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("the ", std::string(ImageFormat(bytes)),
+                   " image is damaged, cut short or of a kind that cannot be read"));
+}
+
+// Grey in eight bits, whatever `pix` is. What is transparent becomes white.
+PixPtr ToGrey(PIX* pix) {
+  if (pixGetSpp(pix) == 4 && pixGetDepth(pix) == 32) {
+    return PixPtr(pixConvertTo8(PixPtr(pixRemoveAlpha(pix)).get(), /*cmapflag=*/0));
+  }
+  // Sensors of 10 or 12 bits leave the high ones empty.
+  if (pixGetDepth(pix) == 16) return PixPtr(pixMaxDynamicRange(pix, L_LINEAR_SCALE));
+  return PixPtr(pixConvertTo8(pix, /*cmapflag=*/0));
+}
 
 }  // namespace
 
-absl::StatusOr<GreyImage> DecodeImage(std::string_view bytes) {
-  SilenceLeptonica();
-  const auto* data = reinterpret_cast<const l_uint8*>(bytes.data());
-  GreyImage image;
-  constexpr size_t kSignatureBytes = 12;  // What Leptonica reads unchecked.
-  if (bytes.size() < kSignatureBytes ||
-      pixReadHeaderMem(data, bytes.size(), nullptr, &image.width, &image.height, nullptr, nullptr,
-                       nullptr) != 0) {
-    return absl::InvalidArgumentError("not a PNG, TIFF, BMP, JPEG, JPEG 2000 or PNM image");
+absl::Status CheckImageSize(int width, int height) {
+  if (width <= 0 || height <= 0) {
+    return absl::InvalidArgumentError(absl::StrCat("the image is empty: ", width, " x ", height));
   }
-  if (static_cast<size_t>(image.width) * image.height > kMaxImagePixels) {
-    return absl::InvalidArgumentError(absl::StrCat("the image is too large: ", image.width, " x ",
-                                                   image.height, ", where the limit is ",
-                                                   kMaxImagePixels, " pixels"));
-  }
-  const PixPtr decoded(pixReadMem(data, bytes.size()));
-  const PixPtr grey(decoded ? pixConvertTo8(decoded.get(), /*cmapflag=*/0) : nullptr);
-  if (!grey) return absl::InvalidArgumentError("the image is damaged or cut short");
-
-  image.width = pixGetWidth(grey.get());
-  image.height = pixGetHeight(grey.get());
-  image.dpi = pixGetXRes(decoded.get());
-  image.pixels.resize(static_cast<size_t>(image.width) * image.height);
-  for (int y = 0; y < image.height; ++y) {
-    l_uint32* line = pixGetData(grey.get()) + static_cast<size_t>(y) * pixGetWpl(grey.get());
-    for (int x = 0; x < image.width; ++x) image.at(x, y) = GET_DATA_BYTE(line, x);
-  }
-  return image;
+  if (static_cast<size_t>(width) * height <= kMaxImagePixels) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("the image is too large: ", width, " x ", height,
+                                                 ", where the limit is ", kMaxImagePixels,
+                                                 " pixels"));
 }
 
-absl::StatusOr<std::string> EncodePng(const GreyImage& image) {
-  SilenceLeptonica();
-  const PixPtr pix(pixCreate(image.width, image.height, /*depth=*/8));
-  if (!pix) return absl::InvalidArgumentError("the image is empty or too large");
-  pixSetResolution(pix.get(), image.dpi, image.dpi);
-  for (int y = 0; y < image.height; ++y) {
-    l_uint32* line = pixGetData(pix.get()) + static_cast<size_t>(y) * pixGetWpl(pix.get());
-    for (int x = 0; x < image.width; ++x) SET_DATA_BYTE(line, x, image.at(x, y));
+std::string_view ImageFormat(std::string_view bytes) {
+  if (bytes.starts_with(kWsqSignature)) return "WSQ";
+  constexpr size_t kSignatureBytes = 12;  // What Leptonica reads unchecked.
+  if (bytes.size() < kSignatureBytes) return {};
+  SetUpLeptonica();
+  l_int32 format = IFF_UNKNOWN;
+  findFileFormatBuffer(Data(bytes), &format);
+  switch (format) {
+    case IFF_PNG:
+      return "PNG";
+    case IFF_TIFF:
+      return "TIFF";
+    case IFF_BMP:
+      return "BMP";
+    case IFF_JFIF_JPEG:
+      return "JPEG";
+    case IFF_JP2:
+      return "JPEG 2000";
+    case IFF_PNM:
+      return "PNM";
+    default:
+      return {};
   }
-  l_uint8* data = nullptr;
-  size_t size = 0;
-  if (pixWriteMemPng(&data, &size, pix.get(), /*gamma=*/0) != 0) {
-    return absl::InternalError("the PNG could not be encoded");
+}
+
+absl::StatusOr<ImageSize> ReadImageSize(std::string_view bytes) {
+  if (bytes.starts_with(kWsqSignature)) return ReadWsqSize(bytes);
+  if (ImageFormat(bytes).empty()) {
+    return absl::InvalidArgumentError("not a PNG, TIFF, BMP, JPEG, JPEG 2000, PNM or WSQ image");
   }
-  const std::unique_ptr<l_uint8, decltype(&lept_free)> owner(data, lept_free);
-  return std::string(reinterpret_cast<const char*>(data), size);
+  ImageSize size{};
+  if (pixReadHeaderMem(Data(bytes), bytes.size(), nullptr, &size.width, &size.height, nullptr,
+                       nullptr, nullptr) != 0) {
+    return Damaged(bytes);
+  }
+  WHORL_RETURN_IF_ERROR(CheckImageSize(size.width, size.height));
+  return size;
+}
+
+absl::StatusOr<GreyImage> DecodeImage(std::string_view bytes) {
+  if (bytes.starts_with(kWsqSignature)) return DecodeWsq(bytes);
+  WHORL_RETURN_IF_ERROR(ReadImageSize(bytes).status());
+  const PixPtr decoded(pixReadMem(Data(bytes), bytes.size()));
+  const PixPtr grey = decoded ? ToGrey(decoded.get()) : nullptr;
+  if (!grey) return Damaged(bytes);
+
+  GreyImage image = FromPix(grey.get());
+  image.dpi = std::max(0, pixGetXRes(decoded.get()));
+  const double stretch = static_cast<double>(image.dpi) / std::max(1, pixGetYRes(decoded.get()));
+  // Beyond a factor of three it is no sensor's, and one of the two is missing or false.
+  if (stretch == 1 || stretch < 1 / 3.0 || stretch > 3) return image;
+  return Resize(image, image.width, static_cast<int>(std::lrint(image.height * stretch)));
+}
+
+absl::StatusOr<std::string> EncodePng(const GreyImage& image) { return EncodePng(ToPix(image)); }
+
+absl::StatusOr<GreyImage> Resize(const GreyImage& image, int width, int height) {
+  WHORL_RETURN_IF_ERROR(CheckImageSize(width, height));
+  const float across = static_cast<float>(width) / static_cast<float>(image.width);
+  const float down = static_cast<float>(height) / static_cast<float>(image.height);
+  const PixPtr scaled(
+      pixScaleGeneral(ToPix(image).get(), across, down, /*sharpfract=*/0, /*sharpwidth=*/0));
+  if (!scaled)
+    return absl::InvalidArgumentError("the image is too small or too large to be resized");
+  GreyImage resized = FromPix(scaled.get());
+  resized.dpi = static_cast<int>(std::lrint(static_cast<float>(image.dpi) * across));
+  return resized;
 }
 
 absl::StatusOr<GreyImage> ReadImage(const std::filesystem::path& path) {
@@ -101,8 +144,8 @@ absl::Status WritePng(const GreyImage& image, const std::filesystem::path& path)
 }
 
 bool IsImageName(const std::filesystem::path& path) {
-  constexpr std::array kExtensions = {".bmp", ".jp2", ".jpeg", ".jpg", ".pgm",
-                                      ".png", ".pnm", ".ppm",  ".tif", ".tiff"};
+  constexpr std::array kExtensions = {".bmp", ".jp2", ".jpeg", ".jpg",  ".pgm", ".png",
+                                      ".pnm", ".ppm", ".tif",  ".tiff", ".wsq"};
   return !path.filename().string().starts_with('.') &&
          std::ranges::count(kExtensions, absl::AsciiStrToLower(path.extension().string())) > 0;
 }

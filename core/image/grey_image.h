@@ -25,12 +25,27 @@ struct GreyImage {
   uint8_t& at(int x, int y) { return pixels[static_cast<size_t>(y) * width + x]; }
 };
 
-// Decodes PNG, TIFF, BMP, JPEG, JPEG 2000 or PNM of any depth, with the resolution that the file
-// states. INVALID_ARGUMENT for anything else, or more than kMaxImagePixels.
+struct ImageSize {
+  int width, height;
+};
+
+// INVALID_ARGUMENT unless both sides are positive and there are at most kMaxImagePixels.
+absl::Status CheckImageSize(int width, int height);
+
+// "PNG", "TIFF", "BMP", "JPEG", "JPEG 2000", "PNM" or "WSQ", by the signature; else empty.
+std::string_view ImageFormat(std::string_view bytes);
+
+// Decodes those formats at any depth, with the resolution that the file states; oblong pixels are
+// made square. INVALID_ARGUMENT for anything else, and for too large a size before it is allocated.
 absl::StatusOr<GreyImage> DecodeImage(std::string_view bytes);
+// From the header alone, and within the limit.
+absl::StatusOr<ImageSize> ReadImageSize(std::string_view bytes);
 absl::StatusOr<std::string> EncodePng(const GreyImage& image);
 
-// The same on files. Errors name the path.
+// `image` stretched to this size, with its `dpi` scaled as its width is.
+absl::StatusOr<GreyImage> Resize(const GreyImage& image, int width, int height);
+
+// Decoding and encoding on files. Errors name the path.
 absl::StatusOr<GreyImage> ReadImage(const std::filesystem::path& path);
 absl::Status WritePng(const GreyImage& image, const std::filesystem::path& path);
 

@@ -29,6 +29,10 @@ struct Minutia {
   MinutiaType type = MinutiaType::kUnknown;
 };
 
+struct RatedMinutia : Minutia {
+  int quality = 0;  // 1 to 100, or 0 if it is not known.
+};
+
 }  // namespace whorl
 
 #endif  // WHORL_CORE_MINUTIAE_MINUTIA_H_

@@ -1,0 +1,24 @@
+#include "core/extract/ridges.h"
+
+#include "core/extract/outline.h"
+
+namespace whorl::extract {
+
+Ridges::Ridges(const GreyImage& image)
+    : relief(FindRelief(image)), flow(FindFlow(relief)), depth(FindDepth(relief, flow)) {
+  float clarity = 0;
+  float frequency = 0;
+  for (int y = 0; y < depth.height(); ++y) {
+    for (int x = 0; x < depth.width(); ++x) {
+      if (depth[y][x] == 0) continue;
+      ++cells;
+      clarity += flow.clarity[y][x];
+      frequency += flow.clarity[y][x] * flow.frequency[y][x];
+    }
+  }
+  if (cells == 0) return;
+  mean_clarity = clarity / static_cast<float>(cells);
+  mean_frequency = frequency / clarity;
+}
+
+}  // namespace whorl::extract

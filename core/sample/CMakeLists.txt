@@ -1,0 +1,4 @@
+whorl_library(sample
+  SOURCES images.cc sample.cc
+  DEPS whorl::extract whorl::formats
+  PRIVATE_DEPS absl::strings)

@@ -1,0 +1,50 @@
+#ifndef WHORL_CORE_SAMPLE_IMAGES_H_
+#define WHORL_CORE_SAMPLE_IMAGES_H_
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/formats/record.h"
+#include "core/image/grey_image.h"
+#include "core/sample/sample.h"
+
+// From the images in a file to fingers. Only for this folder.
+
+namespace whorl {
+
+// A ten-print card at 1,000 dpi has about 41 million.
+inline constexpr size_t kMaxPixelsInFile = size_t{96} << 20;
+// Of an image at 500 dpi: 15 cm square. A slap has a quarter of that.
+inline constexpr size_t kMaxPixelsAtCoreDpi = size_t{3000} * 3000;
+
+// Reads the images of one file, and holds them together to kMaxPixelsInFile.
+class ImageReader {
+ public:
+  explicit ImageReader(const SampleOptions& options) : options_(options) {}
+
+  // With square pixels, and the record's resolution if it states one, else the image's own.
+  absl::StatusOr<GreyImage> Decode(const ImageView& view);
+
+  // The finger in `image`, at the resolution of the request, else of the image, else of its ridges.
+  absl::StatusOr<SampleFinger> ReadFinger(const GreyImage& image,
+                                          std::vector<std::string>& notices);
+
+ private:
+  struct Attempt {
+    SampleFinger finger;
+    float ridge_period_px;
+  };
+
+  absl::Status Spend(int width, int height);
+  absl::StatusOr<Attempt> ReadAt(const GreyImage& image, int dpi, DpiSource source);
+  absl::StatusOr<Attempt> ReadAtGuessedDpi(const GreyImage& image);
+
+  SampleOptions options_;
+  size_t pixels_left_ = kMaxPixelsInFile;
+};
+
+}  // namespace whorl
+
+#endif  // WHORL_CORE_SAMPLE_IMAGES_H_
