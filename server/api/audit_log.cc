@@ -56,7 +56,8 @@ void DescribePage(const auto& page, Json& line) {
 
 void DescribeResponse(const Message& response, Json& line) {
   if (const auto* found = As<v1::IdentifyResponse>(response)) {
-    line["matches"] = line["other_candidates"] = Json::array();
+    line["matches"] = Json::array();
+    line["other_candidates"] = Json::array();
     for (const v1::Candidate& candidate : found->candidates()) {
       line[candidate.is_match() ? "matches" : "other_candidates"].push_back(candidate.subject_id());
     }
