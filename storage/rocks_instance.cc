@@ -2,6 +2,7 @@
 
 #include <rocksdb/cache.h>
 #include <rocksdb/db.h>
+#include <rocksdb/env.h>
 #include <rocksdb/file_checksum.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/listener.h>
@@ -38,6 +39,16 @@ class FailureListener : public rocksdb::EventListener {
   const std::function<void()> on_failure_;
 };
 
+// RocksDB 7.8 aborts when it writes to its own log file after a write there has failed, as on a
+// full disk. Every error also reaches a caller or the listener.
+class NoLog : public rocksdb::Logger {
+ public:
+  NoLog() : Logger(rocksdb::HEADER_LEVEL) {}
+
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
 rocksdb::DBOptions DatabaseOptions(const RocksInstance::Options& options, bool create) {
   rocksdb::DBOptions db;
   if (options.env != nullptr) db.env = options.env;
@@ -51,9 +62,7 @@ rocksdb::DBOptions DatabaseOptions(const RocksInstance::Options& options, bool c
   db.max_bgerror_resume_count = 0;
   // Lets a backup notice that it is copying a damaged file.
   db.file_checksum_gen_factory = rocksdb::GetFileChecksumGenCrc32cFactory();
-  db.info_log_level = rocksdb::WARN_LEVEL;
-  db.keep_log_file_num = 2;
-  db.max_log_file_size = 1 << 20;
+  db.info_log = std::make_shared<NoLog>();
   db.stats_dump_period_sec = 0;
   db.stats_persist_period_sec = 0;
   if (options.on_failure) {

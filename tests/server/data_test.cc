@@ -326,7 +326,10 @@ TEST(DiskFaults, FailTheWriteKeepSearchesGoingAndPass) {
 }
 
 TEST_F(Data, BackupsShareFilesAgeOutAndRestore) {
-  ASSERT_OK(server_.BatchEnroll(Strangers(0, 500)));
+  ASSERT_OK(server_.BatchEnroll(Strangers(0, 501)));
+  // The purge compacts the files, so that no backup catches them before that.
+  ASSERT_OK(server_.DeleteSubject(About<v1::DeleteSubjectRequest>("stranger-0")));
+  ASSERT_OK(server_.Purge());
   const auto first = server_.Backup();
   ASSERT_OK(first);
   for (const char* id : {"ann", "bob"}) {
