@@ -9,6 +9,7 @@ whorl_library(extract
     rating.cc
     relief.cc
     ridges.cc
+    slap.cc
     spectra.cc
     spirals.cc
     windings.cc

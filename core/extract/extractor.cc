@@ -20,7 +20,11 @@ constexpr float kLeastContrast = 0.7F;
 constexpr float kDarkestBlank = 64;
 // 20 square millimetres.
 constexpr int kLeastCells = 120;
-constexpr float kLeastClarity = 0.3F;
+// Noise and photographs stay below this. The worst prints that still match have a little more.
+constexpr float kLeastClarity = 0.49F;
+// Over more than 2 square centimetres no finger's ridges are as straight as a grain or a weave.
+constexpr int kCellsThatMustCurve = 1200;
+constexpr float kGreatestStraightness = 0.94F;
 
 // The mean grey of the cells inside the print, or of those outside.
 struct Shade {
@@ -50,6 +54,9 @@ absl::Status CheckIsFingerprint(const Ridges& ridges) {
   if (ridges.cells < kLeastCells || ridges.mean_clarity < kLeastClarity) {
     return absl::InvalidArgumentError(
         "the image shows no fingerprint: it has too little that looks like ridges");
+  }
+  if (ridges.cells > kCellsThatMustCurve && ridges.straightness > kGreatestStraightness) {
+    return absl::InvalidArgumentError("the image shows no fingerprint: its lines are all parallel");
   }
   return absl::OkStatus();
 }
@@ -81,6 +88,8 @@ absl::StatusOr<Extraction> Extract(const GreyImage& image) {
   }
   found.quality = extract::PrintQuality(found.minutiae);
   found.ridge_period_px = 1 / ridges.mean_frequency;
+  found.ridge_evidence = static_cast<float>(ridges.cells) * ridges.relief.typical_contrast *
+                         ridges.mean_clarity * ridges.mean_clarity;
   found.inverted = IsInverted(ridges);
   if (found.inverted) {
     for (RatedMinutia& minutia : found.minutiae) minutia.type = Opposite(minutia.type);

@@ -17,8 +17,11 @@ struct Extraction {
   std::vector<RatedMinutia> minutiae;
   // From 0 to 100. Low values predict a failure to match.
   int quality = 0;
-  // The mean distance from ridge to ridge. An adult's is 7 to 12 at 500 dpi.
+  // The mean distance from ridge to ridge. An adult's is 7 to 11 at 500 dpi.
   float ridge_period_px = 0;
+  // Grows with the area, contrast and clarity of the ridges. Of one image at several scales, and
+  // divided by the number of pixels, it is highest at the true one.
+  float ridge_evidence = 0;
   // Whether the ridges are light on a dark ground. The minutiae's types allow for it.
   bool inverted = false;
 };

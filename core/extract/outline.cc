@@ -2,16 +2,18 @@
 
 #include <algorithm>
 #include <numbers>
+#include <vector>
 
 namespace whorl::extract {
 namespace {
 
 constexpr float kFullContrast = 0.3F;
 constexpr float kSkinSigma = 1.2F;
-constexpr float kLeastSkin = 0.25F;
 constexpr float kRimContrast = 0.1F;
-// An island smaller than this share of the largest is dirt, or another finger's edge.
-constexpr float kLeastIsland = 0.25F;
+
+struct Cell {
+  int x, y;
+};
 
 Plane Skin(const Relief& relief, const Flow& flow) {
   Plane skin(flow.clarity.width(), flow.clarity.height());
@@ -27,6 +29,31 @@ Plane Skin(const Relief& relief, const Flow& flow) {
     }
   }
   return skin;
+}
+
+// The connected groups of cells whose value exceeds `threshold`.
+std::vector<std::vector<Cell>> FindRegions(const Plane& plane, float threshold) {
+  std::vector<std::vector<Cell>> regions;
+  Plane seen(plane.width(), plane.height());
+  // The margin's zeros end the search at the edges.
+  const auto visit = [&](Cell cell) {
+    if (plane[cell.y][cell.x] <= threshold || seen[cell.y][cell.x] > 0) return false;
+    seen[cell.y][cell.x] = 1;
+    return true;
+  };
+  for (int y = 0; y < plane.height(); ++y) {
+    for (int x = 0; x < plane.width(); ++x) {
+      if (!visit({x, y})) continue;
+      std::vector<Cell>& region = regions.emplace_back(1, Cell{x, y});
+      for (size_t i = 0; i < region.size(); ++i) {
+        for (const Cell step : {Cell{1, 0}, Cell{-1, 0}, Cell{0, 1}, Cell{0, -1}}) {
+          const Cell next{region[i].x + step.x, region[i].y + step.y};
+          if (visit(next)) region.push_back(next);
+        }
+      }
+    }
+  }
+  return regions;
 }
 
 // Sets to 1 whatever is enclosed by cells that are.
@@ -63,37 +90,14 @@ void ToDistances(Plane& mask) {
 
 }  // namespace
 
-std::vector<std::vector<Cell>> FindRegions(const Plane& plane, float threshold) {
-  std::vector<std::vector<Cell>> regions;
-  Plane seen(plane.width(), plane.height());
-  // The margin's zeros end the search at the edges.
-  const auto visit = [&](Cell cell) {
-    if (plane[cell.y][cell.x] <= threshold || seen[cell.y][cell.x] > 0) return false;
-    seen[cell.y][cell.x] = 1;
-    return true;
-  };
-  for (int y = 0; y < plane.height(); ++y) {
-    for (int x = 0; x < plane.width(); ++x) {
-      if (!visit({x, y})) continue;
-      std::vector<Cell>& region = regions.emplace_back(1, Cell{x, y});
-      for (size_t i = 0; i < region.size(); ++i) {
-        for (const Cell step : {Cell{1, 0}, Cell{-1, 0}, Cell{0, 1}, Cell{0, -1}}) {
-          const Cell next{region[i].x + step.x, region[i].y + step.y};
-          if (visit(next)) region.push_back(next);
-        }
-      }
-    }
-  }
-  return regions;
-}
-
-Plane FindDepth(const Relief& relief, const Flow& flow) {
-  const auto islands = FindRegions(Skin(relief, flow), kLeastSkin);
+Plane FindDepth(const Relief& relief, const Flow& flow, const OutlineOptions& options) {
+  const auto islands = FindRegions(Skin(relief, flow), options.least_skin);
   size_t largest = 0;
   for (const std::vector<Cell>& island : islands) largest = std::max(largest, island.size());
   Plane mask(flow.clarity.width(), flow.clarity.height());
   for (const std::vector<Cell>& island : islands) {
-    if (static_cast<float>(island.size()) < kLeastIsland * static_cast<float>(largest)) continue;
+    if (static_cast<float>(island.size()) < options.least_island * static_cast<float>(largest))
+      continue;
     for (const Cell cell : island) mask[cell.y][cell.x] = 1;
   }
   FillHoles(mask);

@@ -20,6 +20,8 @@ struct Ridges {
   int cells = 0;
   float mean_clarity = 0;
   float mean_frequency = 0;
+  // 1 if the ridges all run one way, and 0 if they run every way alike.
+  float straightness = 0;
 };
 
 }  // namespace whorl::extract

@@ -38,11 +38,6 @@ struct MinutiaeView {
   bool in_millimetres = false;
 };
 
-// Where a finger lies in a slap, in the image's pixels.
-struct Segment {
-  int position_code, left, right, top, bottom;
-};
-
 struct ImageView {
   int position_code = 0;
   Resolution resolution = {0, 0};
@@ -54,7 +49,6 @@ struct ImageView {
   bool bit_packed = false;
   // Points into the file.
   std::string_view bytes = {};
-  std::vector<Segment> segments = {};
 };
 
 // The Type-2 fields of an ANSI/NIST-ITL transaction, by number: 18 is field 2.018.

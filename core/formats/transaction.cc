@@ -57,11 +57,6 @@ absl::StatusOr<ImageView> ReadType14(const TaggedRecord& record) {
                    record.Text(18).empty() ? "" : ", which is amputated or could not be printed");
   }
   if (record.Text(11) == "NONE") view.raw_bits = record.Number(12).value_or(8);
-  WHORL_ASSIGN_OR_RETURN(const auto segments, record.Repetitions(21, 10));
-  for (const TaggedRecord::Items& items : segments) {
-    const auto item = [&](int index) { return ToCount(items[index]).value_or(0); };
-    view.segments.push_back({item(0), item(1), item(2), item(3), item(4)});
-  }
   return view;
 }
 

@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "core/base/status_macros.h"
 #include "core/extract/extractor.h"
+#include "core/extract/slap.h"
 #include "core/formats/record_parts.h"
 
 namespace whorl {
@@ -19,9 +20,14 @@ struct Periods {
   bool Contain(float period_px) const { return period_px >= least && period_px <= greatest; }
   float least, greatest;
 };
-// What a stated resolution must give, children included, and what a guessed one must.
-constexpr Periods kPossiblePeriods{6, 13};
-constexpr Periods kUsualPeriods{6.8F, 12};
+// Those that need no second opinion, those of all but one print in a hundred, and those beyond
+// which the user is warned.
+constexpr Periods kTypicalPeriods{7, 10.4F};
+constexpr Periods kUsualPeriods{6.2F, 11.4F};
+constexpr Periods kPossiblePeriods{6, 12.4F};
+constexpr int kLeastTypicalQuality = 30;
+// How much better a guess must fit than the resolution that a file states.
+constexpr float kOverrulingEvidence = 1.15F;
 
 absl::StatusOr<GreyImage> UnpackPixels(const ImageView& view) {
   const int bits = view.raw_bits;
@@ -89,90 +95,124 @@ absl::StatusOr<GreyImage> ImageReader::Decode(const ImageView& view) {
   return Resize(image, image.width, height);
 }
 
-absl::StatusOr<ImageReader::Attempt> ImageReader::ReadAt(const GreyImage& image, int dpi,
-                                                         DpiSource source) {
+int ImageReader::StatedDpi(const GreyImage& image) const {
+  if (options_.dpi != 0) return options_.dpi;
+  return image.dpi >= kLeastTrueDpi && image.dpi <= kMaxDpi ? image.dpi : 0;
+}
+
+DpiSource ImageReader::StatedSource() const {
+  return options_.dpi != 0 ? DpiSource::kRequest : DpiSource::kFile;
+}
+
+absl::StatusOr<GreyImage> ImageReader::ToCoreDpi(const GreyImage& image, int dpi) {
   const double factor = static_cast<double>(kCoreDpi) / dpi;
   const int width = Scaled(image.width, factor);
   const int height = Scaled(image.height, factor);
-  if (static_cast<size_t>(width) * height > kMaxPixelsAtCoreDpi) {
+  if (std::max(width, height) > kMaxSideAtCoreDpi) {
     return Invalid("the image is too large: at ", dpi,
-                   " dpi it covers more than 15 x 15 cm; crop it to the finger");
+                   " dpi a side is longer than 15 cm; crop it to the finger");
   }
   WHORL_RETURN_IF_ERROR(Spend(width, height));
-  GreyImage resized;
-  if (width != image.width || height != image.height) {
-    WHORL_ASSIGN_OR_RETURN(resized, Resize(image, width, height));
-  }
-  const GreyImage& scaled = resized.pixels.empty() ? image : resized;
+  if (width == image.width && height == image.height) return image;
+  return Resize(image, width, height);
+}
+
+absl::StatusOr<ImageReader::Attempt> ImageReader::ReadScaled(GreyImage scaled, int dpi,
+                                                             DpiSource source) const {
   WHORL_ASSIGN_OR_RETURN(Extraction found, Extract(scaled));
   WHORL_ASSIGN_OR_RETURN(Print print, ToPrint(found.minutiae));
-
-  SampleFinger finger{{kUnknownPosition, std::move(print)},
-                      std::move(found.minutiae),
-                      found.quality,
-                      dpi,
-                      source,
-                      kExtractorVersion,
-                      scaled.width,
-                      scaled.height};
+  Attempt attempt{{{kUnknownPosition, std::move(print)},
+                   std::move(found.minutiae),
+                   found.quality,
+                   dpi,
+                   source,
+                   kExtractorVersion,
+                   scaled.width,
+                   scaled.height},
+                  found.ridge_period_px,
+                  found.ridge_evidence / static_cast<float>(scaled.pixels.size())};
   if (options_.keep_images) {
-    finger.image = scaled;
-    finger.image.dpi = kCoreDpi;
     if (found.inverted) {
-      for (uint8_t& pixel : finger.image.pixels) pixel = 255 - pixel;
+      for (uint8_t& pixel : scaled.pixels) pixel = 255 - pixel;
     }
+    scaled.dpi = kCoreDpi;
+    attempt.finger.image = std::move(scaled);
   }
-  return Attempt{std::move(finger), found.ridge_period_px};
+  return attempt;
+}
+
+absl::StatusOr<ImageReader::Attempt> ImageReader::ReadAt(const GreyImage& image, int dpi,
+                                                         DpiSource source) {
+  WHORL_ASSIGN_OR_RETURN(GreyImage scaled, ToCoreDpi(image, dpi));
+  return ReadScaled(std::move(scaled), dpi, source);
 }
 
 // Fingers differ in their spacing by more than the matcher tolerates, so it cannot measure the
 // resolution. It can choose among those that scanners are built for.
 absl::StatusOr<ImageReader::Attempt> ImageReader::ReadAtGuessedDpi(const GreyImage& image) {
-  absl::Status failure;
-  for (const int dpi : {kCoreDpi, 2 * kCoreDpi, kCoreDpi / 2}) {
-    absl::StatusOr<Attempt> attempt = ReadAt(image, dpi, DpiSource::kRidgeSpacing);
-    if (!attempt.ok()) {
-      failure.Update(attempt.status());
-    } else if (kUsualPeriods.Contain(attempt->ridge_period_px)) {
-      return attempt;
-    } else {
-      failure = Invalid(
-          "the image states no true resolution, and its ridge spacing fits none of 250, 500 and "
-          "1,000 dpi; name its dpi");
-    }
+  absl::StatusOr<Attempt> best = ReadAt(image, kCoreDpi, DpiSource::kRidgeSpacing);
+  if (best.ok() && kTypicalPeriods.Contain(best->ridge_period_px) &&
+      best->finger.quality >= kLeastTypicalQuality) {
+    return best;
   }
-  return failure;
+  for (const int dpi : {2 * kCoreDpi, kCoreDpi / 2}) {
+    absl::StatusOr<Attempt> other = ReadAt(image, dpi, DpiSource::kRidgeSpacing);
+    if (other.ok() && (!best.ok() || other->evidence > best->evidence)) best = std::move(other);
+  }
+  if (!best.ok() || kUsualPeriods.Contain(best->ridge_period_px)) return best;
+  return Invalid(
+      "the image states no true resolution, and its ridge spacing fits none of 250, 500 and 1,000 "
+      "dpi; name its dpi");
 }
 
 absl::StatusOr<SampleFinger> ImageReader::ReadFinger(const GreyImage& image,
                                                      std::vector<std::string>& notices) {
-  const bool requested = options_.dpi != 0;
-  const int dpi = requested ? options_.dpi : image.dpi;
-  const bool stated = requested || (dpi >= kLeastTrueDpi && dpi <= kMaxDpi);
-  absl::StatusOr<Attempt> attempt;
-  if (stated) {
-    attempt = ReadAt(image, dpi, requested ? DpiSource::kRequest : DpiSource::kFile);
-    if (attempt.ok() && kPossiblePeriods.Contain(attempt->ridge_period_px))
-      return std::move(attempt->finger);
-  }
-  if (!requested) {
+  const int dpi = StatedDpi(image);
+  absl::StatusOr<Attempt> stated;
+  if (dpi != 0) stated = ReadAt(image, dpi, StatedSource());
+  if (options_.dpi == 0 && !(stated.ok() && kUsualPeriods.Contain(stated->ridge_period_px))) {
     absl::StatusOr<Attempt> guessed = ReadAtGuessedDpi(image);
-    if (guessed.ok()) {
-      notices.push_back(absl::StrCat(dpi > 0
-                                         ? absl::StrCat("the image's ", dpi, " dpi cannot be true")
-                                         : "the image states no resolution",
-                                     "; its ridge spacing suggests ", guessed->finger.dpi,
-                                     " dpi, which was used; name its dpi if that is wrong"));
+    if (guessed.ok() &&
+        (!stated.ok() || guessed->evidence > kOverrulingEvidence * stated->evidence)) {
+      notices.push_back(absl::StrCat(
+          image.dpi > 0 ? absl::StrCat("the image's ", image.dpi, " dpi cannot be true")
+                        : "the image states no resolution",
+          "; its ridge spacing suggests ", guessed->finger.dpi,
+          " dpi, which was used; name its dpi if that is wrong"));
       return std::move(guessed->finger);
     }
-    if (!stated) return guessed.status();
+    if (dpi == 0) return guessed.status();
   }
-  if (!attempt.ok()) return attempt.status();
-  notices.push_back(absl::StrFormat(
-      "at %d dpi the ridges are unusually %s; if that resolution is wrong, the print will match "
-      "nothing",
-      dpi, attempt->ridge_period_px < kPossiblePeriods.least ? "close" : "far apart"));
-  return std::move(attempt->finger);
+  if (!stated.ok()) return stated.status();
+  if (!kPossiblePeriods.Contain(stated->ridge_period_px)) {
+    notices.push_back(absl::StrFormat(
+        "at %d dpi the ridges are unusually %s; if that resolution is wrong, the print will match "
+        "nothing",
+        dpi, stated->ridge_period_px < kPossiblePeriods.least ? "close" : "far apart"));
+  }
+  return std::move(stated->finger);
+}
+
+absl::StatusOr<std::vector<absl::StatusOr<SampleFinger>>> ImageReader::ReadSlap(
+    const GreyImage& image, int max_fingers, std::vector<std::string>& notices) {
+  int dpi = StatedDpi(image);
+  DpiSource source = StatedSource();
+  if (dpi == 0) {
+    WHORL_ASSIGN_OR_RETURN(const SampleFinger whole, ReadFinger(image, notices));
+    dpi = whole.dpi;
+    source = whole.dpi_source;
+  }
+  WHORL_ASSIGN_OR_RETURN(const GreyImage scaled, ToCoreDpi(image, dpi));
+  std::vector<absl::StatusOr<SampleFinger>> fingers;
+  for (GreyImage& tip : SplitSlap(scaled, max_fingers)) {
+    absl::StatusOr<Attempt> attempt = ReadScaled(std::move(tip), dpi, source);
+    if (attempt.ok()) {
+      fingers.emplace_back(std::move(attempt->finger));
+    } else {
+      fingers.emplace_back(attempt.status());
+    }
+  }
+  return fingers;
 }
 
 }  // namespace whorl

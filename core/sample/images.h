@@ -14,10 +14,10 @@
 
 namespace whorl {
 
-// A ten-print card at 1,000 dpi has about 41 million.
+// Decoded, and again as scaled to 500 dpi. A ten-print card at 1,000 dpi has about 50 million.
 inline constexpr size_t kMaxPixelsInFile = size_t{96} << 20;
-// Of an image at 500 dpi: 15 cm square. A slap has a quarter of that.
-inline constexpr size_t kMaxPixelsAtCoreDpi = size_t{3000} * 3000;
+// 15 cm, twice the side of a slap.
+inline constexpr int kMaxSideAtCoreDpi = 3000;
 
 // Reads the images of one file, and holds them together to kMaxPixelsInFile.
 class ImageReader {
@@ -31,13 +31,23 @@ class ImageReader {
   absl::StatusOr<SampleFinger> ReadFinger(const GreyImage& image,
                                           std::vector<std::string>& notices);
 
+  // The same for a slap: up to `max_fingers` fingertips, from left to right.
+  absl::StatusOr<std::vector<absl::StatusOr<SampleFinger>>> ReadSlap(
+      const GreyImage& image, int max_fingers, std::vector<std::string>& notices);
+
  private:
   struct Attempt {
     SampleFinger finger;
     float ridge_period_px;
+    float evidence;  // For each pixel.
   };
 
   absl::Status Spend(int width, int height);
+  // The resolution of the request, else of the image if it can be true, else 0.
+  int StatedDpi(const GreyImage& image) const;
+  DpiSource StatedSource() const;
+  absl::StatusOr<GreyImage> ToCoreDpi(const GreyImage& image, int dpi);
+  absl::StatusOr<Attempt> ReadScaled(GreyImage scaled, int dpi, DpiSource source) const;
   absl::StatusOr<Attempt> ReadAt(const GreyImage& image, int dpi, DpiSource source);
   absl::StatusOr<Attempt> ReadAtGuessedDpi(const GreyImage& image);
 

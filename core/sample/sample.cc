@@ -20,6 +20,10 @@
 namespace whorl {
 namespace {
 
+constexpr int kFingersInSlap = 4;
+// At 500 dpi. A rolled finger is 800 pixels wide.
+constexpr int kLeastSlapWidth = 1100;
+
 absl::StatusOr<Record> Parse(std::string_view file, XytConvention xyt_convention) {
   if (file.empty()) return Invalid("the file is empty");
   if (file.starts_with(kMinutiaeRecordSignature)) return ReadMinutiaeRecord(file);
@@ -181,11 +185,60 @@ class Assembler {
       notices.emplace_back("skipped, since the file has the same fingers singly");
       return absl::OkStatus();
     }
-    if (positions.size() > 1) return Invalid("slaps are not split yet");
     WHORL_ASSIGN_OR_RETURN(const GreyImage image, images_.Decode(view));
-    WHORL_ASSIGN_OR_RETURN(SampleFinger finger, images_.ReadFinger(image, notices));
-    Add(std::move(finger), positions.front());
+    if (positions.size() > 1) return AddSlap(image, positions, notices);
+
+    absl::StatusOr<SampleFinger> finger = images_.ReadFinger(image, notices);
+    // A scanner's slap is often saved as a plain image, which cannot say what it is.
+    const bool may_be_slap = positions.front() == kUnknownPosition &&
+                             options_.position == kUnknownPosition && finger.ok() &&
+                             finger->width >= kLeastSlapWidth;
+    if (may_be_slap) {
+      std::vector<std::string> repeated;
+      auto tips = images_.ReadSlap(image, kFingersInSlap, repeated);
+      if (tips.ok() && std::ranges::count_if(*tips, [](const auto& tip) { return tip.ok(); }) > 1) {
+        notices.push_back(
+            absl::StrCat("the image shows ", tips->size(),
+                         " fingers, which were taken apart; their positions are unknown"));
+        AddTips(*std::move(tips), {}, notices);
+        return absl::OkStatus();
+      }
+    }
+    if (!finger.ok()) return finger.status();
+    Add(*std::move(finger), positions.front());
     return absl::OkStatus();
+  }
+
+  absl::Status AddSlap(const GreyImage& image, std::vector<Position> positions,
+                       std::vector<std::string>& notices) {
+    WHORL_ASSIGN_OR_RETURN(auto tips,
+                           images_.ReadSlap(image, static_cast<int>(positions.size()), notices));
+    if (std::ranges::none_of(tips, [](const auto& tip) { return tip.ok(); })) {
+      return tips.empty() ? Invalid("the slap shows no finger") : tips.front().status();
+    }
+    // A finger under a wrong position would never be compared with its mate.
+    if (tips.size() != positions.size()) {
+      notices.push_back(absl::StrCat("the slap shows ", tips.size(), " of its ", positions.size(),
+                                     " fingers, so their positions are unknown"));
+      positions.clear();
+    }
+    AddTips(std::move(tips), positions, notices);
+    return absl::OkStatus();
+  }
+
+  // `positions` has one for each tip, or none.
+  void AddTips(std::vector<absl::StatusOr<SampleFinger>> tips,
+               const std::vector<Position>& positions, std::vector<std::string>& notices) {
+    for (size_t i = 0; i < tips.size(); ++i) {
+      const Position position = positions.empty() ? kUnknownPosition : positions[i];
+      if (position != kUnknownPosition && Has(position)) continue;
+      if (tips[i].ok()) {
+        Add(*std::move(tips[i]), position);
+      } else {
+        notices.push_back(absl::StrFormat("finger %d from the left (position %d) is unusable: %s",
+                                          i + 1, position, tips[i].status().message()));
+      }
+    }
   }
 
   const Record& record_;
