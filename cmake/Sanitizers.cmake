@@ -16,3 +16,8 @@ elseif(WHORL_SANITIZER STREQUAL thread)
 elseif(WHORL_SANITIZER)
   message(FATAL_ERROR "WHORL_SANITIZER is '${WHORL_SANITIZER}', not address or thread")
 endif()
+
+if(WHORL_SANITIZER)
+  # A kernel is the same source on every target, and three of them halve the time to build.
+  add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3)")
+endif()
