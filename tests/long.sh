@@ -13,13 +13,6 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# Usage: sanitized PRESET [TARGET ...]
-sanitized() {
-  deploy/install-packages.sh build test sanitize
-  cmake --preset "$1" --log-level=WARNING
-  cmake --build "build-$1" --parallel "$(nproc)" --target "${@:2}"
-}
-
 at_full_size() {
   tests/run.sh --show-only >/dev/null
   WHORL_LONG=1 /usr/bin/python3 -B -m pytest -q -s -rs -p no:cacheprovider "$@"
@@ -28,16 +21,13 @@ at_full_size() {
 (($# > 0)) || set -- crashes address thread fuzz limits overload soak folder packages
 for form in "$@"; do
   case $form in
-    address)
-      sanitized address all
-      ctest --preset address --parallel "$(nproc)"
+    crashes)
+      tests/run.sh --show-only >/dev/null
+      tests/server/long.sh
       ;;
-    thread)
-      sanitized thread all
-      ctest --preset thread --parallel "$(nproc)"
-      ;;
+    address | thread) tests/sanitize.sh "$form" ;;
     fuzz)
-      sanitized address fuzz_parsers fuzz_service
+      tests/sanitize.sh address "fuzz_parsers fuzz_service" -R '^fuzz_'
       for program in build-address/test-bin/fuzz_{parsers,service}; do
         tests/fuzz/run.sh "$program" -max_total_time="${FUZZ_SECONDS:-600}"
       done
