@@ -26,8 +26,13 @@ absl::StatusOr<FingerRecord> DecodeFinger(const stored::Finger& stored, size_t s
       (stored.print().empty() && stored.stripe_count() == 0)) {
     return Malformed("a finger");
   }
-  FingerRecord finger{stored.sample(), static_cast<Position>(stored.position()), std::nullopt,
-                      stored.stripe_count()};
+  FingerRecord finger{.sample = stored.sample(),
+                      .position = static_cast<Position>(stored.position()),
+                      .stripe_count = stored.stripe_count(),
+                      .dpi = stored.dpi(),
+                      .dpi_source = stored.dpi_source(),
+                      .extractor_version = stored.extractor_version()};
+  if (stored.has_quality()) finger.quality = stored.quality();
   if (!stored.print().empty()) {
     WHORL_ASSIGN_OR_RETURN(finger.print, Print::FromBytes(stored.print()));
   }
@@ -62,6 +67,7 @@ std::string EncodeSubject(const SubjectRecord& record) {
     stored::Sample& out = *stored.add_samples();
     out.set_digest(sample.digest.data(), sample.digest.size());
     out.set_size_bytes(sample.size_bytes);
+    out.set_extractor_version(sample.extractor_version);
   }
   for (const FingerRecord& finger : record.fingers) {
     stored::Finger& out = *stored.add_fingers();
@@ -69,6 +75,10 @@ std::string EncodeSubject(const SubjectRecord& record) {
     out.set_position(finger.position);
     if (finger.print) out.set_print(std::string(finger.print->bytes()));
     out.set_stripe_count(finger.stripe_count);
+    out.set_dpi(finger.dpi);
+    out.set_dpi_source(finger.dpi_source);
+    if (finger.quality) out.set_quality(*finger.quality);
+    out.set_extractor_version(finger.extractor_version);
   }
   return stored.SerializeAsString();
 }
@@ -86,7 +96,7 @@ absl::StatusOr<SubjectRecord> DecodeSubject(std::string_view bytes) {
   record.update_time = absl::FromUnixMicros(stored.update_time_micros());
   for (const stored::Sample& sample : stored.samples()) {
     WHORL_ASSIGN_OR_RETURN(const Digest digest, DecodeDigest(sample.digest()));
-    record.samples.push_back({digest, sample.size_bytes()});
+    record.samples.push_back({digest, sample.size_bytes(), sample.extractor_version()});
   }
   for (const stored::Finger& finger : stored.fingers()) {
     WHORL_ASSIGN_OR_RETURN(record.fingers.emplace_back(),

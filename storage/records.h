@@ -1,8 +1,10 @@
 #ifndef WHORL_STORAGE_RECORDS_H_
 #define WHORL_STORAGE_RECORDS_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,8 @@ namespace whorl {
 struct SampleRecord {
   Digest digest{};
   uint32_t size_bytes = 0;
+  // Of the last extractor to be run on it; 0 if it holds no image.
+  uint32_t extractor_version = 0;
 
   friend bool operator==(const SampleRecord&, const SampleRecord&) = default;
 };
@@ -25,8 +29,13 @@ struct SampleRecord {
 struct FingerRecord {
   uint32_t sample = 0;  // Its index in SubjectRecord::samples.
   Position position = kUnknownPosition;
-  std::optional<Print> print;
+  std::optional<Print> print = std::nullopt;
   uint32_t stripe_count = 0;
+  // As the API's Finger has them.
+  uint32_t dpi = 0;
+  uint32_t dpi_source = 0;
+  std::optional<uint32_t> quality = std::nullopt;
+  uint32_t extractor_version = 0;
 
   bool is_sweep() const { return stripe_count > 0; }
 
@@ -40,6 +49,12 @@ struct SubjectRecord {
   absl::Time update_time;
   std::vector<SampleRecord> samples;
   std::vector<FingerRecord> fingers;
+
+  // Fingers are in the order of their samples.
+  std::span<const FingerRecord> FingersOf(uint32_t sample) const {
+    return {std::ranges::lower_bound(fingers, sample, {}, &FingerRecord::sample),
+            std::ranges::upper_bound(fingers, sample, {}, &FingerRecord::sample)};
+  }
 
   std::vector<Finger> Prints() const {
     std::vector<Finger> prints;

@@ -2,6 +2,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "core/base/status_macros.h"
 #include "server/gallery/subject_ids.h"
 
 namespace whorl {
@@ -27,10 +28,13 @@ bool HasControlCharacter(const std::string& text) {
 
 absl::Status CheckSubjectId(const std::string& id) {
   if (id.empty()) return absl::InvalidArgumentError("subject_id is empty");
-  if (id.size() <= kMaxSubjectIdBytes && HasControlCharacter(id)) {
-    return absl::InvalidArgumentError("subject_id has a control character");
+  WHORL_RETURN_IF_ERROR(CheckLength("subject_id", id, kMaxSubjectIdBytes));
+  // An id from a file has not been through protobuf's own check.
+  if (!google::protobuf::internal::IsStructurallyValidUTF8(id)) {
+    return absl::InvalidArgumentError("subject_id is not UTF-8");
   }
-  return CheckLength("subject_id", id, kMaxSubjectIdBytes);
+  if (!HasControlCharacter(id)) return absl::OkStatus();
+  return absl::InvalidArgumentError("subject_id has a control character");
 }
 
 absl::Status CheckRequestId(const std::string& id) {
@@ -48,17 +52,23 @@ void SetTime(absl::Time time, google::protobuf::Timestamp& out) {
   out.set_nanos(static_cast<int32_t>(parts.tv_nsec));
 }
 
+void Describe(const FingerRecord& finger, v1::Finger& out) {
+  out.set_position(static_cast<v1::FingerPosition>(finger.position));
+  if (finger.print) out.set_minutia_count(finger.print->view().size());
+  out.set_stripe_count(finger.stripe_count);
+  out.set_sample_index(finger.sample);
+  if (finger.quality) out.set_quality(*finger.quality);
+  out.set_dpi(finger.dpi);
+  out.set_dpi_source(static_cast<v1::DpiSource>(finger.dpi_source));
+  out.set_extractor_version(finger.extractor_version);
+}
+
 void Describe(const SubjectRecord& record, v1::Subject& out) {
   out.set_subject_id(record.id);
   out.set_revision(record.revision);
   SetTime(record.create_time, *out.mutable_create_time());
   SetTime(record.update_time, *out.mutable_update_time());
-  for (const FingerRecord& finger : record.fingers) {
-    v1::Finger& described = *out.add_fingers();
-    described.set_position(static_cast<v1::FingerPosition>(finger.position));
-    if (finger.print) described.set_minutia_count(finger.print->view().size());
-    described.set_stripe_count(finger.stripe_count);
-  }
+  for (const FingerRecord& finger : record.fingers) Describe(finger, *out.add_fingers());
 }
 
 }  // namespace whorl

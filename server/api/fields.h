@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -28,7 +29,12 @@ std::optional<T> IfSet(bool is_set, T value) {
   return is_set ? std::optional(value) : std::nullopt;
 }
 
+void SetNotices(const std::vector<std::string>& notices, auto& response) {
+  for (const std::string& notice : notices) response.add_notices(notice);
+}
+
 void SetTime(absl::Time time, google::protobuf::Timestamp& out);
+void Describe(const FingerRecord& finger, v1::Finger& out);
 // All but the samples.
 void Describe(const SubjectRecord& record, v1::Subject& out);
 

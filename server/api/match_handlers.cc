@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -54,6 +55,11 @@ bool SetVerdict(const Context& context, float score, float threshold, auto& resp
   return !response.score_withheld();
 }
 
+void DescribeProbe(const Probe& probe, auto& response) {
+  for (const FingerRecord& finger : probe.read) Describe(finger, *response.add_fingers());
+  SetNotices(probe.notices, response);
+}
+
 }  // namespace
 
 absl::Status Identify(const Context& context, const v1::IdentifyRequest& request,
@@ -62,11 +68,17 @@ absl::Status Identify(const Context& context, const v1::IdentifyRequest& request
   WHORL_ASSIGN_OR_RETURN(const std::optional<float> rotation, RotationOf(request));
   options.max_rotation_degrees = rotation.value_or(kAnyRotationDegrees);
   options.should_stop = context.should_stop;
-  WHORL_ASSIGN_OR_RETURN(const Probe probe,
+  WHORL_ASSIGN_OR_RETURN(Probe probe,
                          context.gallery.samples().ReadProbe(request.samples(), rotation));
+  const Gallery::Stats gallery = context.gallery.stats();
   WHORL_ASSIGN_OR_RETURN(Gallery::Matches matches, context.gallery.Identify(probe, options));
   context.metrics.CountSearch(matches.work);
+  if (probe.sweeps.empty() && gallery.sweeps > 0 &&
+      std::ranges::none_of(matches.best_first, &Gallery::Match::is_match)) {
+    probe.notices.emplace_back("enrolled sweeps are searched with a sweep only, not with a print");
+  }
 
+  DescribeProbe(probe, response);
   response.set_matches_only(!MaySeeNonMatches(context.roles));
   for (Gallery::Match& match : matches.best_first) {
     if (response.matches_only() && !match.is_match) continue;
@@ -96,6 +108,7 @@ absl::Status Verify(const Context& context, const v1::VerifyRequest& request,
     score = verdict.match.score;
   }
   SetVerdict(context, score, threshold, response);
+  DescribeProbe(probe, response);
   return absl::OkStatus();
 }
 

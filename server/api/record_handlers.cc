@@ -67,6 +67,7 @@ absl::Status GetStats(const Context& context, const v1::GetStatsRequest& /*reque
   response.set_index(context.gallery.index_name());
   response.set_sweep_matcher(std::string(context.gallery.samples().sweep_matcher().name()));
   response.set_index_memory_bytes(stats.memory_bytes);
+  response.set_stale_subject_count(stats.stale_subjects);
   response.set_version(WHORL_VERSION);
   return absl::OkStatus();
 }

@@ -34,16 +34,31 @@ absl::StatusOr<absl::Time> ReadTime(const google::protobuf::Timestamp& time) {
   return absl::FromUnixSeconds(time.seconds()) + absl::Microseconds(time.nanos() / 1000);
 }
 
-absl::StatusOr<Write> WriteOf(const Context& context, const v1::EnrollRequest& request) {
-  if (!request.subject_id().empty()) WHORL_RETURN_IF_ERROR(CheckSubjectId(request.subject_id()));
+// Empty asks for a generated one.
+absl::StatusOr<std::string> SubjectIdOf(const v1::EnrollRequest& request) {
+  std::string id = request.subject_id();
+  if (!request.subject_id_field().empty()) {
+    if (!id.empty()) return absl::InvalidArgumentError("give subject_id or subject_id_field");
+    WHORL_ASSIGN_OR_RETURN(id, ReadSubjectId(request.samples(), request.subject_id_field()));
+  } else if (id.empty()) {
+    return id;
+  }
+  WHORL_RETURN_IF_ERROR(CheckSubjectId(id));
+  return id;
+}
+
+absl::StatusOr<Write> WriteOf(const SampleReader& reader, const v1::EnrollRequest& request,
+                              Notices& notices) {
+  WHORL_ASSIGN_OR_RETURN(std::string id, SubjectIdOf(request));
   WHORL_RETURN_IF_ERROR(CheckRequestId(request.request_id()));
   WHORL_ASSIGN_OR_RETURN(const Write::Kind kind, KindOf(request.mode()));
-  WHORL_ASSIGN_OR_RETURN(auto samples, context.gallery.samples().Prepare(request.samples()));
-  return Write{kind, request.subject_id(), std::move(samples), request.request_id(),
+  WHORL_ASSIGN_OR_RETURN(auto samples, reader.Prepare(request.samples(), notices));
+  return Write{kind, std::move(id), std::move(samples), request.request_id(),
                IfSet(request.has_expected_revision(), request.expected_revision())};
 }
 
-absl::StatusOr<Write> WriteOf(const Context& context, const v1::Subject& subject) {
+absl::StatusOr<Write> WriteOf(const SampleReader& reader, const v1::Subject& subject,
+                              Notices& notices) {
   WHORL_RETURN_IF_ERROR(CheckSubjectId(subject.subject_id()));
   if (subject.revision() > INT64_MAX) return absl::InvalidArgumentError("revision is too large");
   Write::History history{std::max<uint64_t>(subject.revision(), 1), absl::Now(), absl::Now()};
@@ -53,7 +68,7 @@ absl::StatusOr<Write> WriteOf(const Context& context, const v1::Subject& subject
   if (subject.has_update_time()) {
     WHORL_ASSIGN_OR_RETURN(history.update_time, ReadTime(subject.update_time()));
   }
-  WHORL_ASSIGN_OR_RETURN(auto samples, context.gallery.samples().Prepare(subject.samples()));
+  WHORL_ASSIGN_OR_RETURN(auto samples, reader.Prepare(subject.samples(), notices));
   return Write{
       .subject_id = subject.subject_id(), .samples = std::move(samples), .history = history};
 }
@@ -99,11 +114,14 @@ absl::Status CommitAll(const Context& context, const RepeatedPtrField<Entry>& en
   while (results.size() < entries.size()) {
     const int first = results.size();
     std::vector<absl::StatusOr<Write>> writes(std::min(entries.size() - first, kWritesPerCommit));
+    std::vector<Notices> notices(writes.size());
     WorkerPool::Shared().ParallelFor(writes.size(), [&](size_t i) {
-      if (!context.should_stop()) writes[i] = WriteOf(context, entries[first + i]);
+      if (context.should_stop()) return;
+      writes[i] = WriteOf(context.gallery.samples(), entries[first + i], notices[i]);
     });
     if (context.should_stop()) return Abandoned();
     CommitPart(context.gallery, std::move(writes), results);
+    for (size_t i = 0; i < notices.size(); ++i) SetNotices(notices[i], results[first + i]);
   }
   return absl::OkStatus();
 }
@@ -112,9 +130,11 @@ absl::Status CommitAll(const Context& context, const RepeatedPtrField<Entry>& en
 
 absl::Status Enroll(const Context& context, const v1::EnrollRequest& request,
                     v1::EnrollResponse& response) {
-  WHORL_ASSIGN_OR_RETURN(Write write, WriteOf(context, request));
+  Notices notices;
+  WHORL_ASSIGN_OR_RETURN(Write write, WriteOf(context.gallery.samples(), request, notices));
   WHORL_ASSIGN_OR_RETURN(const SubjectRecord record, CommitOne(context, std::move(write)));
   Describe(record, *response.mutable_subject());
+  SetNotices(notices, response);
   return absl::OkStatus();
 }
 

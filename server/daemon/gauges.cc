@@ -33,6 +33,7 @@ std::vector<Metrics::Gauge> ReadGauges(Gallery* gallery, const Scheduler& schedu
   add("whorl_subjects", "Enrolled subjects", stats.subjects);
   add("whorl_prints", "Enrolled impressions with minutiae", stats.prints);
   add("whorl_sweeps", "Enrolled sweeps", stats.sweeps);
+  add("whorl_stale_subjects", "Subjects that await re-extraction", stats.stale_subjects);
   add("whorl_index_memory_bytes", "Held by the prints, sweeps and their index", stats.memory_bytes);
 
   Store& store = gallery->store();

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <future>
 #include <memory>
 #include <optional>
@@ -18,6 +19,8 @@
 
 namespace whorl::commands {
 namespace {
+
+namespace fs = std::filesystem;
 
 constexpr absl::Duration kTick = absl::Milliseconds(250);
 
@@ -41,7 +44,8 @@ class StopSignals {
 };
 
 absl::StatusOr<Gallery::Options> GalleryOptions(const Settings& settings, Metrics& metrics) {
-  Gallery::Options options{{}, settings.index, settings.sweep_matcher};
+  Gallery::Options options{
+      {}, settings.index, settings.sweep_matcher, {.keep_images = !settings.discard_images}};
   WHORL_ASSIGN_OR_RETURN(options.store, StoreOptions(settings.data_dir, settings.key_file));
   if (!settings.codebook_file.empty()) {
     WHORL_ASSIGN_OR_RETURN(options.index.codebook, ReadFile(settings.codebook_file));
@@ -67,6 +71,17 @@ absl::StatusOr<std::unique_ptr<Gallery>> Load(const Gallery::Options& options,
   return loading.get();
 }
 
+// A purge could not then rid the data directory of a deleted subject.
+absl::Status CheckOutsideDataDir(const Settings& settings, const std::string& path) {
+  if (path.empty()) return absl::OkStatus();
+  std::error_code ignored;  // Opening the path reports it.
+  const auto resolve = [&](const std::string& name) {
+    return (fs::weakly_canonical(fs::absolute(name, ignored), ignored) / "").string();
+  };
+  if (!resolve(path).starts_with(resolve(settings.data_dir))) return absl::OkStatus();
+  return absl::InvalidArgumentError(path + " must be outside the data directory");
+}
+
 void NoteLastBackup(const Settings& settings, Metrics& metrics) {
   if (settings.backup_dir.empty()) return;
   const auto backups = ListBackups(settings.backup_dir);
@@ -79,6 +94,8 @@ absl::Status Serve(const Settings& settings) {
   const absl::Time start = absl::Now();
   const StopSignals stop;
   WHORL_RETURN_IF_ERROR(CheckExposure(settings));
+  WHORL_RETURN_IF_ERROR(CheckOutsideDataDir(settings, settings.audit_log));
+  WHORL_RETURN_IF_ERROR(CheckOutsideDataDir(settings, settings.backup_dir));
   std::unique_ptr<AuditLog> audit_log;
   if (!settings.audit_log.empty()) {
     WHORL_ASSIGN_OR_RETURN(audit_log, AuditLog::Open(settings.audit_log));
@@ -112,8 +129,9 @@ absl::Status Serve(const Settings& settings) {
   const auto report_upkeep = [&metrics](const absl::Status& status) {
     metrics.ReportFault(Fault::kUpkeep, status);
   };
-  const Housekeeper housekeeper(*gallery,
-                                {.purge_within = settings.purge_within, .on_error = report_upkeep});
+  const Housekeeper housekeeper(*gallery, {.purge_within = settings.purge_within,
+                                           .reextract = !settings.no_reextract,
+                                           .on_error = report_upkeep});
   service.Start(*gallery);
   server->ReportHealthy();
   LogInfo(absl::StrFormat("ready: %d subjects from %s in %.1f s", gallery->stats().subjects,

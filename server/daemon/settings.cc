@@ -81,6 +81,10 @@ void DeclareData(CLI::App& app, Settings& settings) {
          "How long deleted data may stay in the files")
       ->type_name("TIME")
       ->default_str(absl::FormatDuration(settings.purge_within));
+  app.add_flag("--discard-images", settings.discard_images, "Keep only the minutiae of new images")
+      ->default_str("");
+  app.add_flag("--no-reextract", settings.no_reextract, "Leave an older extractor's minutiae")
+      ->default_str("");
 }
 
 void DeclareNetwork(CLI::App& app, Settings& settings) {

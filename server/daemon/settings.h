@@ -22,6 +22,8 @@ struct Settings {
   std::string backup_dir;
   uint32_t backups_kept = 60;
   absl::Duration purge_within = absl::Hours(1);
+  bool discard_images = false;
+  bool no_reextract = false;
 
   std::string listen = "127.0.0.1:50051";
   std::string metrics_listen;

@@ -1,5 +1,6 @@
 whorl_library(gallery
-  SOURCES gallery.cc housekeeper.cc sample_reader.cc stored_sweeps.cc subject_ids.cc write_group.cc
-  DEPS whorl::messages whorl::search whorl::storage whorl::sweep absl::flat_hash_map
+  SOURCES gallery.cc housekeeper.cc reextraction.cc sample_reader.cc stored_sweeps.cc
+          subject_ids.cc write_group.cc
+  DEPS whorl::extract whorl::messages whorl::search whorl::storage whorl::sweep absl::flat_hash_map
        absl::flat_hash_set absl::strings
-  PRIVATE_DEPS whorl::formats)
+  PRIVATE_DEPS whorl::formats whorl::image whorl::sample)

@@ -28,6 +28,26 @@ size_t BytesWithSamples(const SubjectRecord& record) {
   return bytes;
 }
 
+void Merge(const SearchResult& more, size_t max_candidates, SearchResult& found) {
+  std::vector<Candidate>& all = found.candidates;
+  for (const Candidate& candidate : more.candidates) {
+    const auto same = std::ranges::find(all, candidate.subject, &Candidate::subject);
+    if (same == all.end()) {
+      all.push_back(candidate);
+    } else {
+      same->score = std::max(same->score, candidate.score);
+      same->is_match |= candidate.is_match;
+    }
+  }
+  // The two searches have thresholds of their own, and no match may be cut off for a non-match.
+  std::ranges::stable_sort(all, std::greater(), [](const Candidate& candidate) {
+    return std::pair(candidate.is_match, candidate.score);
+  });
+  all.resize(std::min(all.size(), max_candidates));
+  found.work.prints_screened += more.work.prints_screened;
+  found.work.prints_compared += more.work.prints_compared;
+}
+
 }  // namespace
 
 // One call's place in the queue of writers.
@@ -51,9 +71,12 @@ absl::StatusOr<std::unique_ptr<Gallery>> Gallery::Open(const Options& options) {
 
 Gallery::Gallery(const Options& options, const SweepMatcher& sweep_matcher,
                  std::unique_ptr<Store> store)
-    : index_name_(options.index.name), samples_(sweep_matcher), store_(std::move(store)) {}
+    : index_name_(options.index.name),
+      samples_(sweep_matcher, options.samples),
+      store_(std::move(store)) {}
 
 absl::Status Gallery::Load(Catalog::Loader loader) {
+  const auto is_stale = [this](const SampleRecord& sample) { return samples_.IsStale(sample); };
   std::vector<SubjectKey> swept;
   WHORL_RETURN_IF_ERROR(Store::Reader(*store_).ForEachSubject(
       0, [&](SubjectKey key, const SubjectRecord& record) -> absl::StatusOr<bool> {
@@ -62,8 +85,10 @@ absl::Status Gallery::Load(Catalog::Loader loader) {
         }
         loader.Add(key, record.Prints());
         if (std::ranges::any_of(record.fingers, &FingerRecord::is_sweep)) swept.push_back(key);
+        if (std::ranges::any_of(record.samples, is_stale)) stale_.push_back(key);
         return true;
       }));
+  stale_count_ = stale_.size();
   WHORL_ASSIGN_OR_RETURN(auto signatures, LoadSignatures(*store_, samples_, swept));
   sweeps_.Apply(std::move(signatures));
   prints_ = std::move(loader).Finish();
@@ -131,7 +156,7 @@ void Gallery::Publish(std::map<SubjectKey, SubjectChange> changes) {
 }
 
 absl::StatusOr<Gallery::Matches> Gallery::Identify(const Probe& probe,
-                                                   const SearchOptions& options) const {
+                                                   SearchOptions options) const {
   const auto fetch = [this](SubjectKey key) -> absl::StatusOr<std::vector<EnrolledSweep>> {
     const Store::Reader reader(*store_);
     WHORL_ASSIGN_OR_RETURN(const std::optional<SubjectRecord> record, reader.Subject(key));
@@ -139,9 +164,17 @@ absl::StatusOr<Gallery::Matches> Gallery::Identify(const Probe& probe,
     WHORL_ASSIGN_OR_RETURN(References references, ReadReferences(reader, samples_, key, *record));
     return std::move(references.sweeps);
   };
-  WHORL_ASSIGN_OR_RETURN(const SearchResult found,
-                         probe.sweeps.empty() ? prints_->Search(probe.prints, options)
-                                              : sweeps_.Search(probe.sweeps, options, fetch));
+  const bool among_prints = !probe.prints.empty();
+  const bool among_sweeps = !probe.sweeps.empty() && sweeps_.stats().sweeps > 0;
+  if (among_prints && among_sweeps) options.false_alarm_rate /= 2;
+  SearchResult found;
+  if (among_prints) {
+    WHORL_ASSIGN_OR_RETURN(found, prints_->Search(probe.prints, options));
+  }
+  if (among_sweeps) {
+    WHORL_ASSIGN_OR_RETURN(const SearchResult more, sweeps_.Search(probe.sweeps, options, fetch));
+    Merge(more, options.max_candidates, found);
+  }
   Matches matches{{}, found.work};
   for (const Candidate& candidate : found.candidates) {
     // A subject without an id was deleted during the search.
@@ -170,6 +203,11 @@ absl::StatusOr<SweepVerdict> Gallery::Verify(const std::string& id,
     WHORL_ASSIGN_OR_RETURN(const auto subject, Find(reader, id));
     WHORL_ASSIGN_OR_RETURN(references,
                            ReadReferences(reader, samples_, subject.first, subject.second));
+    WHORL_RETURN_IF_ERROR(
+        AddTouchReferences(reader, samples_, subject.first, subject.second, probe, references));
+  }
+  if (references.sweeps.empty()) {
+    return absl::FailedPreconditionError("the subject has no sweep or image of such a finger");
   }
   WHORL_ASSIGN_OR_RETURN(SweepVerdict verdict, VerifySweeps(probe, references.sweeps));
   verdict.reference = references.fingers[verdict.reference];
@@ -218,7 +256,8 @@ absl::StatusOr<size_t> Gallery::Purge() {
 Gallery::Stats Gallery::stats() const {
   const Catalog::Stats prints = prints_->stats();
   const SweepCatalog::Stats sweeps = sweeps_.stats();
-  return {ids_.size(), prints.fingers, sweeps.sweeps, prints.memory_bytes + sweeps.memory_bytes};
+  return {ids_.size(), prints.fingers, sweeps.sweeps, prints.memory_bytes + sweeps.memory_bytes,
+          stale_count_};
 }
 
 absl::StatusOr<std::pair<SubjectKey, SubjectRecord>> Gallery::Find(const Store::Reader& reader,

@@ -1,6 +1,7 @@
 #ifndef WHORL_SERVER_GALLERY_GALLERY_H_
 #define WHORL_SERVER_GALLERY_GALLERY_H_
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -30,6 +31,7 @@ class Gallery {
     Store::Options store;
     IndexOptions index = {};
     std::string sweep_matcher{kDefaultSweepMatcher};
+    SampleReader::Options samples = {};
     // Told when an index table could not be saved or loaded, which costs only time at start-up.
     std::function<void(const absl::Status&)> on_table_error = nullptr;
   };
@@ -64,6 +66,7 @@ class Gallery {
     size_t prints = 0;
     size_t sweeps = 0;
     size_t memory_bytes = 0;
+    size_t stale_subjects = 0;  // That Reextract has yet to see.
   };
 
   // Returns when every subject is searchable. INVALID_ARGUMENT for bad options, before the disk is
@@ -74,8 +77,9 @@ class Gallery {
   // that fails changes nothing. Concurrent calls share a sync of the log.
   std::vector<WriteResult> Commit(std::vector<Write> writes);
 
-  // Fails as Catalog::Search and SweepCatalog::Search do.
-  absl::StatusOr<Matches> Identify(const Probe& probe, const SearchOptions& options) const;
+  // Searches the prints with the probe's prints, and the sweeps with its sweeps. A subject gets the
+  // better of its scores. Fails as Catalog::Search and SweepCatalog::Search do.
+  absl::StatusOr<Matches> Identify(const Probe& probe, SearchOptions options) const;
 
   // These three are NOT_FOUND for an unknown subject, and the first two FAILED_PRECONDITION if it
   // has nothing of the probe's kind. The verdict's reference is an index in the record's fingers.
@@ -91,6 +95,10 @@ class Gallery {
   // Returns when no file holds anything that was deleted or replaced before the call, with the
   // number of such writes.
   absl::StatusOr<size_t> Purge();
+
+  // Extracts the images of a few subjects again, if an older extractor read them. Each subject
+  // records its progress, so a restart loses none. Not to be called twice at once.
+  absl::Status Reextract();
 
   Stats stats() const;
   const SampleReader& samples() const { return samples_; }
@@ -114,6 +122,9 @@ class Gallery {
   SubjectIds ids_;
   std::unique_ptr<Catalog> prints_;
   SweepCatalog sweeps_;
+  // Filled by Load. Reextract works from the back of the first `stale_count_`.
+  std::vector<SubjectKey> stale_;
+  std::atomic<size_t> stale_count_ = 0;
 
   absl::Mutex queue_mutex_;
   std::vector<Ticket*> queue_ ABSL_GUARDED_BY(queue_mutex_);

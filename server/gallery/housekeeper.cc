@@ -20,11 +20,13 @@ Housekeeper::~Housekeeper() { stopping_.Notify(); }
 
 void Housekeeper::Run() {
   WorkerPool::MoveThreadToBackground();
-  absl::Status status;
-  while (!stopping_.WaitForNotificationWithTimeout(options_.period *
-                                                   (status.ok() ? 1 : kPeriodsAfterError))) {
-    status = DoChores();
+  absl::Duration pause = options_.period;
+  while (!stopping_.WaitForNotificationWithTimeout(pause)) {
+    const size_t stale_before = gallery_.stats().stale_subjects;
+    const absl::Status status = DoChores();
     if (!status.ok() && !stopping_.HasBeenNotified()) options_.on_error(status);
+    const bool made_headway = gallery_.stats().stale_subjects < stale_before;
+    pause = options_.period * (made_headway ? 0 : status.ok() ? 1 : kPeriodsAfterError);
   }
 }
 
@@ -36,7 +38,8 @@ absl::Status Housekeeper::DoChores() {
   if (oldest && absl::AbsDuration(absl::Now() - *oldest) >= options_.purge_within / 2) {
     WHORL_RETURN_IF_ERROR(gallery_.Purge().status());
   }
-  return store.ExpireReceipts(absl::Now());
+  WHORL_RETURN_IF_ERROR(store.ExpireReceipts(absl::Now()));
+  return options_.reextract ? gallery_.Reextract() : absl::OkStatus();
 }
 
 }  // namespace whorl

@@ -12,13 +12,14 @@
 namespace whorl {
 
 // Does what a gallery needs from time to time, on a thread of its own: it recovers from a fault of
-// the disk, purges what was deleted, and drops old receipts.
+// the disk, purges what was deleted, drops old receipts, and redoes an older extractor's work.
 class Housekeeper {
  public:
   struct Options {
     // How long deleted data may stay on the disk. A purge starts when half of this has passed.
     absl::Duration purge_within = absl::Hours(1);
     absl::Duration period = absl::Seconds(1);
+    bool reextract = true;
     // A chore that fails is tried again.
     std::function<void(const absl::Status&)> on_error = [](const absl::Status&) {};
   };

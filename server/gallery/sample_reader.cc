@@ -6,8 +6,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/status_macros.h"
+#include "core/formats/iso_minutiae.h"
 #include "core/formats/minutia_list.h"
-#include "core/formats/sample_file.h"
+#include "core/sample/sample.h"
 
 namespace whorl {
 namespace {
@@ -40,12 +41,68 @@ absl::StatusOr<Sweep> ReadSweep(const v1::Sweep& sweep) {
   return Sweep::Create(sensor, std::string_view(sweep.pixels()));
 }
 
-absl::StatusOr<std::vector<Finger>> ReadPrints(const v1::Sample& sample) {
+absl::StatusOr<XytConvention> ReadConvention(v1::XytConvention convention) {
+  if (convention == v1::XYT_CONVENTION_UNSPECIFIED) return XytConvention::kUnnamed;
+  if (convention == v1::XYT_CONVENTION_NBIS) return XytConvention::kNbis;
+  if (convention == v1::XYT_CONVENTION_M1) return XytConvention::kM1;
+  return absl::InvalidArgumentError(absl::StrCat("there is no xyt_convention ", convention));
+}
+
+absl::StatusOr<SampleContent> ReadContent(const v1::Sample& sample, bool keep_images) {
+  SampleOptions options{.dpi = AsInt(sample.dpi()), .keep_images = keep_images};
+  WHORL_ASSIGN_OR_RETURN(options.position, ReadPosition(sample.position()));
+  WHORL_ASSIGN_OR_RETURN(options.xyt_convention, ReadConvention(sample.xyt_convention()));
+  if (sample.has_file()) return ReadSample(std::string_view(sample.file()), options);
+  if (!sample.has_image()) return absl::InvalidArgumentError("it is empty");
+  const v1::GreyImage& image = sample.image();
+  const std::string& pixels = image.pixels();
+  return ReadSample(
+      GreyImage{AsInt(image.width()), AsInt(image.height()), 0, {pixels.begin(), pixels.end()}},
+      options);
+}
+
+bool HoldsImages(const v1::Sample& sample) {
+  return sample.has_image() || (sample.has_file() && MayHoldImages(sample.file()));
+}
+
+v1::DpiSource ToApi(DpiSource source) {
+  if (source == DpiSource::kRequest) return v1::DPI_SOURCE_REQUEST;
+  if (source == DpiSource::kFile) return v1::DPI_SOURCE_FILE;
+  return source == DpiSource::kRidgeSpacing ? v1::DPI_SOURCE_RIDGE_SPACING : v1::DPI_SOURCE_DEFAULT;
+}
+
+// For a list or a sweep, which has a `dpi` of its own.
+absl::StatusOr<FingerRecord> StartRecord(const v1::Sample& sample, uint32_t dpi) {
+  if (sample.dpi() != 0 && sample.dpi() != dpi) {
+    return absl::InvalidArgumentError("the dpi of a list or a sweep goes in its own message");
+  }
   WHORL_ASSIGN_OR_RETURN(const Position position, ReadPosition(sample.position()));
-  if (sample.has_file()) return ReadSampleFile(sample.file(), position);
-  if (!sample.has_minutiae()) return absl::InvalidArgumentError("it is empty");
-  WHORL_ASSIGN_OR_RETURN(Print print, ReadList(sample.minutiae()));
-  return std::vector<Finger>{{position, std::move(print)}};
+  const v1::DpiSource source = dpi == 0 ? v1::DPI_SOURCE_DEFAULT : v1::DPI_SOURCE_REQUEST;
+  return FingerRecord{
+      .position = position, .dpi = dpi == 0 ? kCoreDpi : dpi, .dpi_source = uint32_t(source)};
+}
+
+// `sample` holds a valid sweep.
+absl::StatusOr<FingerRecord> SweepRecord(const v1::Sample& sample) {
+  const v1::Sweep& sweep = sample.sweep();
+  absl::StatusOr<FingerRecord> finger = StartRecord(sample, sweep.dpi());
+  if (finger.ok())
+    finger->stripe_count = sweep.pixels().size() / sweep.width() / sweep.stripe_height();
+  return finger;
+}
+
+PreparedSample Serialise(const v1::Sample& sample) {
+  PreparedSample prepared{sample.SerializeAsString()};
+  prepared.record = {DigestOf({prepared.bytes}), static_cast<uint32_t>(prepared.bytes.size())};
+  return prepared;
+}
+
+PreparedSample AsTemplate(const FingerRecord& finger) {
+  v1::Sample sample;
+  sample.set_file(WriteIsoMinutiae({finger.position, *finger.print}));
+  PreparedSample prepared = Serialise(sample);
+  prepared.fingers = {finger};
+  return prepared;
 }
 
 absl::Status CheckCount(size_t fingers, size_t limit) {
@@ -55,64 +112,115 @@ absl::Status CheckCount(size_t fingers, size_t limit) {
       absl::StrCat("the samples hold more than ", limit, " fingers, which is the limit"));
 }
 
-absl::Status InSample(int index, const absl::Status& status) {
-  return {status.code(), absl::StrCat("sample ", index + 1, ": ", status.message())};
+std::string InSample(int index, absl::string_view text) {
+  return absl::StrCat("sample ", index + 1, ": ", text);
+}
+
+// Reads each sample, and numbers what that has to say.
+absl::Status ForEach(const Samples& samples, Notices& notices,
+                     absl::FunctionRef<absl::Status(int, const v1::Sample&)> read) {
+  for (int i = 0; i < samples.size(); ++i) {
+    const size_t earlier = notices.size();
+    if (const absl::Status status = read(i, samples[i]); !status.ok()) {
+      return {status.code(), InSample(i, status.message())};
+    }
+    for (size_t k = earlier; k < notices.size(); ++k) notices[k] = InSample(i, notices[k]);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<PreparedSample>> SampleReader::Prepare(const Samples& samples) const {
+absl::StatusOr<std::vector<PreparedSample>> SampleReader::Prepare(const Samples& samples,
+                                                                  Notices& notices) const {
   WHORL_RETURN_IF_ERROR(CheckCount(samples.size(), kMaxSubjectFingers));
-  std::vector<PreparedSample> prepared;
+  std::vector<PreparedSample> all;
   size_t fingers = 0;
-  for (int i = 0; i < samples.size(); ++i) {
-    absl::StatusOr<PreparedSample> sample = Prepare(samples[i]);
-    if (!sample.ok()) return InSample(i, sample.status());
-    if (std::ranges::count(prepared, sample->record, &PreparedSample::record) > 0) continue;
-    WHORL_RETURN_IF_ERROR(CheckCount(fingers += sample->fingers.size(), kMaxSubjectFingers));
-    prepared.push_back(*std::move(sample));
-  }
-  return prepared;
+  const auto keep = [&](PreparedSample sample) {
+    const auto is_same = [&](const auto& kept) { return kept.record == sample.record; };
+    if (std::ranges::any_of(all, is_same)) return;
+    fingers += sample.fingers.size();
+    all.push_back(std::move(sample));
+  };
+  WHORL_RETURN_IF_ERROR(ForEach(samples, notices, [&](int, const v1::Sample& sample) {
+    WHORL_ASSIGN_OR_RETURN(PreparedSample prepared, Prepare(sample, notices));
+    if (options_.keep_images || prepared.record.extractor_version == 0) {
+      keep(std::move(prepared));
+    } else {
+      for (const FingerRecord& finger : prepared.fingers) keep(AsTemplate(finger));
+    }
+    return CheckCount(fingers, kMaxSubjectFingers);
+  }));
+  return all;
 }
 
 absl::StatusOr<PreparedSample> SampleReader::Prepare(const v1::Sample& sample) const {
-  PreparedSample prepared;
+  Notices unheard;
+  return Prepare(sample, unheard);
+}
+
+absl::StatusOr<PreparedSample> SampleReader::Prepare(const v1::Sample& sample,
+                                                     Notices& notices) const {
   if (sample.has_sweep()) {
-    WHORL_ASSIGN_OR_RETURN(const Position position, ReadPosition(sample.position()));
     WHORL_ASSIGN_OR_RETURN(const Sweep sweep, ReadSweep(sample.sweep()));
+    PreparedSample prepared = Serialise(sample);
+    WHORL_ASSIGN_OR_RETURN(prepared.fingers.emplace_back(), SweepRecord(sample));
     WHORL_ASSIGN_OR_RETURN(prepared.sweep, sweep_matcher_.Prepare(sweep));
-    prepared.fingers.push_back({0, position, std::nullopt, uint32_t(sweep.stripe_count())});
-  } else {
-    WHORL_ASSIGN_OR_RETURN(std::vector<Finger> prints, ReadPrints(sample));
-    for (Finger& finger : prints) {
-      prepared.fingers.push_back({0, finger.position, std::move(finger.print)});
-    }
+    return prepared;
   }
-  prepared.bytes = sample.SerializeAsString();
-  prepared.record = {DigestOf({prepared.bytes}), static_cast<uint32_t>(prepared.bytes.size())};
+  WHORL_ASSIGN_OR_RETURN(std::vector<FingerRecord> fingers, ReadPrints(sample, notices));
+  PreparedSample prepared = Serialise(sample);
+  prepared.fingers = std::move(fingers);
+  if (HoldsImages(sample)) prepared.record.extractor_version = options_.extractor_version;
   return prepared;
+}
+
+absl::StatusOr<std::vector<FingerRecord>> SampleReader::ReadPrints(const v1::Sample& sample,
+                                                                   Notices& notices) const {
+  std::vector<FingerRecord> fingers;
+  if (sample.has_minutiae()) {
+    WHORL_ASSIGN_OR_RETURN(fingers.emplace_back(), StartRecord(sample, sample.minutiae().dpi()));
+    WHORL_ASSIGN_OR_RETURN(fingers.back().print, ReadList(sample.minutiae()));
+    return fingers;
+  }
+  WHORL_ASSIGN_OR_RETURN(SampleContent content, ReadContent(sample, /*keep_images=*/false));
+  std::ranges::move(content.notices, std::back_inserter(notices));
+  for (SampleFinger& read : content.fingers) {
+    fingers.push_back(
+        {.position = read.finger.position,
+         .print = std::move(read.finger.print),
+         .dpi = static_cast<uint32_t>(read.dpi),
+         .dpi_source = static_cast<uint32_t>(ToApi(read.dpi_source)),
+         .quality = read.quality,
+         .extractor_version = read.extractor_version == 0 ? 0 : options_.extractor_version});
+  }
+  return fingers;
 }
 
 absl::StatusOr<Probe> SampleReader::ReadProbe(const Samples& samples,
                                               std::optional<float> max_rotation_degrees) const {
   WHORL_RETURN_IF_ERROR(CheckCount(samples.size(), kMaxProbeFingers));
-  Probe probe;
-  for (int i = 0; i < samples.size(); ++i) {
-    const v1::Sample& sample = samples[i];
-    if (sample.has_sweep() != samples[0].has_sweep()) {
-      return absl::InvalidArgumentError("the samples must be all prints or all sweeps");
-    }
-    if (sample.has_sweep()) {
-      auto sweep = ReadProbe(sample.sweep(), sample.position(), max_rotation_degrees);
-      if (!sweep.ok()) return InSample(i, sweep.status());
-      probe.sweeps.push_back(*std::move(sweep));
-    } else {
-      auto prints = ReadPrints(sample);
-      if (!prints.ok()) return InSample(i, prints.status());
-      std::ranges::move(*prints, std::back_inserter(probe.prints));
-      WHORL_RETURN_IF_ERROR(CheckCount(probe.prints.size(), kMaxProbeFingers));
-    }
+  if (const auto sweeps = std::ranges::count_if(samples, &v1::Sample::has_sweep);
+      sweeps != 0 && sweeps != samples.size()) {
+    return absl::InvalidArgumentError("the samples must be all prints or all sweeps");
   }
+  Probe probe;
+  WHORL_RETURN_IF_ERROR(ForEach(samples, probe.notices, [&](int index, const v1::Sample& sample) {
+    std::vector<FingerRecord> fingers;
+    if (sample.has_sweep()) {
+      WHORL_ASSIGN_OR_RETURN(probe.sweeps.emplace_back(),
+                             ReadProbe(sample.sweep(), sample.position(), max_rotation_degrees));
+      WHORL_ASSIGN_OR_RETURN(fingers.emplace_back(), SweepRecord(sample));
+    } else {
+      WHORL_ASSIGN_OR_RETURN(fingers, ReadPrints(sample, probe.notices));
+    }
+    for (FingerRecord& finger : fingers) {
+      finger.sample = index;
+      if (finger.print) probe.prints.push_back({finger.position, *finger.print});
+      probe.read.push_back(std::move(finger));
+    }
+    return CheckCount(probe.read.size(), kMaxProbeFingers);
+  }));
   return probe;
 }
 
@@ -129,6 +237,31 @@ absl::StatusOr<ProbeSweep> SampleReader::ReadProbe(
   WHORL_ASSIGN_OR_RETURN(const Sweep stripes, ReadSweep(sweep));
   WHORL_ASSIGN_OR_RETURN(probe.probe, sweep_matcher_.Probe(stripes, rotation));
   return probe;
+}
+
+absl::StatusOr<std::vector<EnrolledSweep>> SampleReader::TouchReferences(
+    const v1::Sample& sample, absl::FunctionRef<bool(Position)> wanted) const {
+  std::vector<EnrolledSweep> references;
+  // An extractor may refuse what an earlier one took.
+  const absl::StatusOr<SampleContent> content = ReadContent(sample, /*keep_images=*/true);
+  if (!content.ok()) return references;
+  for (const SampleFinger& read : content->fingers) {
+    references.push_back({read.finger.position, ""});
+    if (read.image.pixels.empty() || !wanted(read.finger.position)) continue;
+    auto reference = sweep_matcher_.PrepareTouch(read.image.width, read.image.pixels);
+    if (absl::IsFailedPrecondition(reference.status())) return reference.status();
+    if (reference.ok()) references.back().features = std::move(reference->features);
+  }
+  return references;
+}
+
+absl::StatusOr<std::string> ReadSubjectId(const Samples& samples, const std::string& field) {
+  if (samples.empty() || !samples[0].has_file()) {
+    return absl::InvalidArgumentError("subject_id_field needs a file as the first sample");
+  }
+  absl::StatusOr<std::string> id = ReadTextField(samples[0].file(), field);
+  if (!id.ok()) return absl::InvalidArgumentError(InSample(0, id.status().message()));
+  return id;
 }
 
 absl::StatusOr<v1::Sample> ParseStoredSample(const std::string& bytes) {

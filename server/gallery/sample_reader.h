@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "core/extract/extractor.h"
 #include "core/minutiae/finger.h"
 #include "core/sweep/sweep_catalog.h"
 #include "core/sweep/sweep_matcher.h"
@@ -20,41 +22,76 @@ inline constexpr size_t kMaxProbeFingers = 20;
 
 using Samples = google::protobuf::RepeatedPtrField<v1::Sample>;
 
+// For the operator, each starting with the number of its sample.
+using Notices = std::vector<std::string>;
+
 // A sample with all that enrolling it stores.
 struct PreparedSample {
   std::string bytes;
-  SampleRecord record;
-  std::vector<FingerRecord> fingers;
-  std::optional<SweepReference> sweep;  // If set, it belongs to the only finger.
+  SampleRecord record = {};
+  std::vector<FingerRecord> fingers = {};
+  std::optional<SweepReference> sweep = std::nullopt;  // If set, it belongs to the only finger.
 };
 
-// The fingers of one person, ready to compare. It has prints or sweeps, not both.
+// The fingers of one person, ready to compare.
 struct Probe {
   std::vector<Finger> prints;
   std::vector<ProbeSweep> sweeps;
+  std::vector<FingerRecord> read;  // What the samples were found to hold.
+  Notices notices;
 };
 
 // Turns the API's samples into core's. Every failure is INVALID_ARGUMENT, with the number of the
 // sample and the cause. Thread-safe.
 class SampleReader {
  public:
-  explicit SampleReader(const SweepMatcher& sweep_matcher) : sweep_matcher_(sweep_matcher) {}
+  struct Options {
+    // If not, each finger of an image is enrolled as a template.
+    bool keep_images = true;
+    // What is recorded. Tests raise it to stand for a later release.
+    uint32_t extractor_version = kExtractorVersion;
+  };
+
+  SampleReader(const SweepMatcher& sweep_matcher, Options options)
+      : sweep_matcher_(sweep_matcher), options_(options) {}
 
   const SweepMatcher& sweep_matcher() const { return sweep_matcher_; }
 
   // A sample that is listed twice counts once.
-  absl::StatusOr<std::vector<PreparedSample>> Prepare(const Samples& samples) const;
+  absl::StatusOr<std::vector<PreparedSample>> Prepare(const Samples& samples,
+                                                      Notices& notices) const;
+  // For a sample that is stored already, and so keeps its images whatever the options.
   absl::StatusOr<PreparedSample> Prepare(const v1::Sample& sample) const;
 
-  // A rotation of none is the most that the kind of sample allows.
+  // Gives prints or sweeps, not both. A rotation of none is the most that a sweep allows.
   absl::StatusOr<Probe> ReadProbe(const Samples& samples,
                                   std::optional<float> max_rotation_degrees) const;
   absl::StatusOr<ProbeSweep> ReadProbe(const v1::Sweep& sweep, v1::FingerPosition position,
                                        std::optional<float> max_rotation_degrees) const;
 
+  // For each finger of `sample`, what a sweep can be compared with. The features are empty if it
+  // has no usable image, or `wanted` refuses its position. FAILED_PRECONDITION if the matcher
+  // compares sweeps only.
+  absl::StatusOr<std::vector<EnrolledSweep>> TouchReferences(
+      const v1::Sample& sample, absl::FunctionRef<bool(Position)> wanted) const;
+
+  // Whether an older extractor read `sample`, whose images are still there.
+  bool IsStale(const SampleRecord& sample) const {
+    return sample.extractor_version != 0 && sample.extractor_version < options_.extractor_version;
+  }
+  uint32_t extractor_version() const { return options_.extractor_version; }
+
  private:
+  absl::StatusOr<PreparedSample> Prepare(const v1::Sample& sample, Notices& notices) const;
+  absl::StatusOr<std::vector<FingerRecord>> ReadPrints(const v1::Sample& sample,
+                                                       Notices& notices) const;
+
   const SweepMatcher& sweep_matcher_;
+  const Options options_;
 };
+
+// The Type-2 `field` of the first sample, which must be a transaction.
+absl::StatusOr<std::string> ReadSubjectId(const Samples& samples, const std::string& field);
 
 // Reads PreparedSample::bytes. DATA_LOSS for anything else.
 absl::StatusOr<v1::Sample> ParseStoredSample(const std::string& bytes);

@@ -105,6 +105,35 @@ absl::StatusOr<References> ReadReferences(const Store::Reader& reader, const Sam
   return references;
 }
 
+absl::Status AddTouchReferences(const Store::Reader& reader, const SampleReader& samples,
+                                SubjectKey subject, const SubjectRecord& record,
+                                std::span<const ProbeSweep> probes, References& references) {
+  const auto wanted = [probes](Position position) {
+    return std::ranges::any_of(
+        probes, [=](const ProbeSweep& probe) { return MayBeSameFinger(probe.position, position); });
+  };
+  for (uint32_t index = 0; index < record.samples.size(); ++index) {
+    const std::span<const FingerRecord> own = record.FingersOf(index);
+    if (record.samples[index].extractor_version == 0 ||
+        std::ranges::none_of(own, wanted, &FingerRecord::position)) {
+      continue;
+    }
+    WHORL_ASSIGN_OR_RETURN(const std::string bytes, reader.Sample(subject, record, index));
+    WHORL_ASSIGN_OR_RETURN(const v1::Sample sample, ParseStoredSample(bytes));
+    auto touches = samples.TouchReferences(sample, wanted);
+    // A matcher of sweeps alone can still use the subject's sweeps.
+    if (!touches.ok()) return references.sweeps.empty() ? touches.status() : absl::OkStatus();
+    for (size_t k = 0; k < touches->size(); ++k) {
+      if ((*touches)[k].features.empty()) continue;
+      references.sweeps.push_back(std::move((*touches)[k]));
+      // Until the sample is extracted again, a newer extractor may find more fingers than it has.
+      references.fingers.push_back(own.data() - record.fingers.data() +
+                                   std::min(k, own.size() - 1));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::vector<SweepCatalog::Change>> LoadSignatures(
     Store& store, const SampleReader& samples, std::span<const SubjectKey> subjects) {
   const std::string_view version = samples.sweep_matcher().version();

@@ -20,7 +20,15 @@ inline constexpr size_t kMaxSubjectBytes = size_t{56} << 20;
 // One change to one subject. EnrollRequest in the API says what the fields mean.
 struct Write {
   // Receipts depend on these numbers.
-  enum class Kind : char { kCreate = 0, kAdd = 1, kReplace = 2, kDelete = 3 };
+  enum class Kind : char {
+    kCreate = 0,
+    kAdd = 1,
+    kReplace = 2,
+    kDelete = 3,
+    // New fingers for the samples that the subject has, under the same revision. ABORTED if it has
+    // other samples by now, or is gone.
+    kReread = 4,
+  };
 
   // What an imported subject keeps.
   struct History {

@@ -23,7 +23,7 @@ Digest DigestOfWrite(std::string_view gallery_id, const Write& write) {
 }
 
 bool Has(const SubjectRecord& record, const PreparedSample& sample) {
-  return std::ranges::count(record.samples, sample.record) > 0;
+  return std::ranges::count(record.samples, sample.record.digest, &SampleRecord::digest) > 0;
 }
 
 bool HasExactly(const SubjectRecord& record, const std::vector<PreparedSample>& samples) {
@@ -133,6 +133,12 @@ WriteResult WriteGroup::Replay(const Receipt& receipt, Write write) const {
 absl::StatusOr<WriteGroup::Subject> WriteGroup::Perform(Write write) {
   WHORL_RETURN_IF_ERROR(CheckSize({}, write.samples));
   WHORL_ASSIGN_OR_RETURN(std::optional<Subject> subject, Find(write.subject_id));
+  if (write.kind == Kind::kReread) {
+    if (!subject || !HasExactly(subject->record, write.samples)) {
+      return absl::AbortedError("the subject has changed");
+    }
+    return Rewrite(*std::move(subject), std::move(write.samples));
+  }
   if (!subject && write.kind == Kind::kDelete) return NoSuchSubject(write.subject_id);
   WHORL_RETURN_IF_ERROR(
       CheckRevision(write.expected_revision, subject ? subject->record.revision : 0));
@@ -140,7 +146,10 @@ absl::StatusOr<WriteGroup::Subject> WriteGroup::Perform(Write write) {
   if (write.kind == Kind::kDelete) return Delete(*subject);
   if (HasExactly(subject->record, write.samples)) return *std::move(subject);
   if (write.kind == Kind::kAdd) return Add(*std::move(subject), std::move(write.samples));
-  if (write.kind == Kind::kReplace) return Replace(*std::move(subject), std::move(write.samples));
+  if (write.kind == Kind::kReplace) {
+    Revise(subject->record);
+    return Rewrite(*std::move(subject), std::move(write.samples));
+  }
   return absl::AlreadyExistsError("subject \"" + write.subject_id +
                                   "\" is already enrolled, with other samples");
 }
@@ -168,18 +177,15 @@ absl::StatusOr<WriteGroup::Subject> WriteGroup::Add(Subject subject,
     plan_.changes[subject.key].had_sweeps = !sweeps.empty();
     plan_.changes[subject.key].sweeps = std::move(sweeps);
   }
-  ++subject.record.revision;
-  subject.record.update_time = now_;
+  Revise(subject.record);
   Append(subject, std::move(samples));
   return subject;
 }
 
-WriteGroup::Subject WriteGroup::Replace(Subject subject, std::vector<PreparedSample> samples) {
+WriteGroup::Subject WriteGroup::Rewrite(Subject subject, std::vector<PreparedSample> samples) {
   Erase(subject);
   subject.record.samples.clear();
   subject.record.fingers.clear();
-  ++subject.record.revision;
-  subject.record.update_time = now_;
   Append(subject, std::move(samples));
   return subject;
 }
@@ -187,6 +193,11 @@ WriteGroup::Subject WriteGroup::Replace(Subject subject, std::vector<PreparedSam
 WriteGroup::Subject WriteGroup::Delete(const Subject& subject) {
   Erase(subject);
   return {subject.key, {}};
+}
+
+void WriteGroup::Revise(SubjectRecord& record) const {
+  ++record.revision;
+  record.update_time = now_;
 }
 
 void WriteGroup::Erase(const Subject& subject) {

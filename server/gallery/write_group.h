@@ -54,9 +54,10 @@ class WriteGroup {
   absl::StatusOr<Subject> Perform(Write write);
   absl::StatusOr<Subject> Create(Write write);
   absl::StatusOr<Subject> Add(Subject subject, std::vector<PreparedSample> samples);
-  Subject Replace(Subject subject, std::vector<PreparedSample> samples);
+  Subject Rewrite(Subject subject, std::vector<PreparedSample> samples);
   Subject Delete(const Subject& subject);
 
+  void Revise(SubjectRecord& record) const;
   void Erase(const Subject& subject);
   void Append(Subject& subject, std::vector<PreparedSample> samples);
 

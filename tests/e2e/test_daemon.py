@@ -86,6 +86,9 @@ def test_it_is_not_exposed_by_mistake(tmp_path):
     assert "not the certificate's key" in refusal(cert, f"--tls-key={tmp_path}/other.key")
     assert "no PEM" in refusal(cert, key, f"--tls-client-ca={tmp_path}/access")
     assert "line 1" in refusal(f"--access-file={tmp_path}/server.pem")
+    for flag in ["--audit-log", "--backup-dir"]:
+        assert "outside the data" in refusal(f"{flag}={tmp_path}/./data/x")
+    assert "/missing" in refusal(f"--backup-dir={tmp_path}/data-backups")
     assert not (tmp_path / "data").exists()
 
 

@@ -3,7 +3,7 @@ find_package(RocksDB CONFIG REQUIRED)
 
 whorl_test(server_test
   SOURCES access_test.cc crash_test.cc data_test.cc faulty_disk.cc gallery_test.cc
-          local_server.cc requests_test.cc
+          images_test.cc local_server.cc requests_test.cc
   DEPS whorl::api whorl::client whorl::formats whorl::synth whorl_stored
        nlohmann_json::nlohmann_json RocksDB::rocksdb-shared)
 target_compile_definitions(server_test PRIVATE WHORLD="$<TARGET_FILE:whorld>")

@@ -167,12 +167,13 @@ TEST_F(Data, SavedTablesAreLoadedDerivedAgainAndPurged) {
   };
   // One commit makes one table large enough to be saved.
   std::vector<Write> writes;
+  Notices notices;
   for (int i = 0; i < 340; ++i) {
     std::vector<v1::Sample> samples(100);
     for (int k = 0; k < 100; ++k) samples[k] = PrintOf(100 * i + k);
     const auto request = Enrolment(i == 0 ? "ann" : std::to_string(i), samples);
     writes.push_back({.subject_id = request.subject_id(),
-                      .samples = *server_.gallery().samples().Prepare(request.samples())});
+                      .samples = *server_.gallery().samples().Prepare(request.samples(), notices)});
   }
   server_.gallery().Commit(std::move(writes));
   Await([&] { return tables().size() == 1; });

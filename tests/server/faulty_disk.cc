@@ -3,6 +3,7 @@
 #include <rocksdb/env.h>
 #include <rocksdb/file_system.h>
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -160,7 +161,7 @@ void FaultyDisk::Reboot(Random& random) {
   for (const auto& [name, synced] : std::exchange(files_->synced_bytes, {})) {
     if (!fs::exists(name)) continue;
     const auto unsynced = static_cast<int>(fs::file_size(name) - synced);
-    const int kept = random.Chance(0.5F) ? 0 : random.Below(unsynced + 1);
+    const int kept = std::array{0, random.Below(unsynced + 1), unsynced}[random.Below(3)];
     fs::resize_file(name, synced + kept);
     files_->bytes_lost += unsynced - kept;
   }

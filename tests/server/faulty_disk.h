@@ -32,7 +32,8 @@ class FaultyDisk {
   bool has_power() const;
 
   // Once RocksDB is closed: forgets what was not synced, as a disk may, and restores the power. A
-  // file keeps some of its unsynced end or none; a name lasts only if its directory was synced.
+  // file keeps none, some or all of its unsynced end; a name lasts only if its directory was
+  // synced.
   void Reboot(Random& random);
   int bytes_lost() const;
 
