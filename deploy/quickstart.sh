@@ -34,17 +34,19 @@ show() {
   "$@"
 }
 
-step "Enrol 1,000 people."
-show whorl synth prints people --fingers 1000
+step "Enrol 20 people from images, and 10,000 more from minutiae records."
+show whorl synth images people --fingers 20
 show whorl enroll people --id-from stem --id-prefix person- --wait
+show whorl synth prints crowd --fingers 10000
+show whorl enroll crowd --id-prefix crowd-
 
-step "Identify a new impression of person 42. A score of 60 is a one in a million likeness."
-show whorl synth prints probes --first-finger 42 --fingers 1 --first-impression 2
-show whorl identify probes/42_2.ist -n 5
+step "Identify a new image of person 7. A score of 60 is a one in a million likeness."
+show whorl synth images probes --first-finger 7 --fingers 1 --first-impression 2
+show whorl identify probes/7_2.png -n 5
 
 step "Enrol one swipe over a sweep sensor, and verify another from its raw stripes."
-show whorl synth sweeps swipes --fingers 1 --impressions 2
-show whorl enroll --id alice swipes/1_1-256x8.png
-show whorl verify alice swipes/1_2-256x8.png
+show whorl synth sweeps swipes --first-finger 21 --fingers 1 --impressions 2
+show whorl enroll --id alice swipes/21_1-256x8.png
+show whorl verify alice swipes/21_2-256x8.png
 
 step "To keep a gallery of your own, run $bin/whorld, and see $bin/whorl --help."

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -89,13 +90,7 @@ std::optional<Columns> ReadHeader(Cells names) {
 }
 
 absl::StatusOr<float> ReadNumber(const char* column, std::string cell) {
-  if (const size_t comma = cell.find(','); comma != std::string::npos) {
-    if (cell.size() - comma == 4 && cell.front() != '0' && comma <= 2) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "the comma in ", column, " may mark decimals or thousands; write a point for decimals"));
-    }
-    cell[comma] = '.';
-  }
+  std::ranges::replace(cell, ',', '.');
   float number = 0;
   if (!absl::SimpleAtof(cell, &number) || !std::isfinite(number)) {
     return absl::InvalidArgumentError(absl::StrCat(column, " is not a number"));
@@ -131,6 +126,21 @@ absl::Status ReadMinutia(Cells cells, const Columns& columns, v1::Minutia& minut
   return absl::OkStatus();
 }
 
+// Whether some coordinates are written like 1.024 or 1,024, and none shows that the mark is for
+// decimals.
+bool MayGroupThousands(std::span<const Row> rows, const Columns& columns) {
+  bool may = false;
+  for (const Row& row : rows) {
+    for (const std::string& cell : {row.cells[columns.x], row.cells[columns.y]}) {
+      const size_t mark = cell.find_first_of(".,");
+      if (mark == std::string::npos) continue;
+      if (cell.size() - mark != 4 || mark > 2 || cell.front() == '0') return false;
+      may = true;
+    }
+  }
+  return may;
+}
+
 // Read as degrees, such a list would match nobody and nothing would say why.
 bool LooksLikeRadians(const v1::MinutiaList& list) {
   return list.minutiae_size() > 3 && std::ranges::all_of(list.minutiae(), [](const auto& minutia) {
@@ -151,13 +161,18 @@ absl::StatusOr<v1::MinutiaList> ParseMinutiaText(std::string_view text) {
   const Columns columns = has_header ? *ReadHeader(header->cells) : Columns();
 
   v1::MinutiaList list;
-  for (auto row = has_header ? header + 1 : rows.begin(); row != rows.end(); ++row) {
-    const absl::Status status = ReadMinutia(row->cells, columns, *list.add_minutiae());
+  const std::span<const Row> body(has_header ? header + 1 : rows.begin(), rows.end());
+  for (const Row& row : body) {
+    const absl::Status status = ReadMinutia(row.cells, columns, *list.add_minutiae());
     if (!status.ok()) {
       return absl::InvalidArgumentError(
-          absl::StrCat("line ", row->line, ": ", status.message(),
+          absl::StrCat("line ", row.line, ": ", status.message(),
                        has_header ? "" : " (no header names the columns x, y and angle)"));
     }
+  }
+  if (MayGroupThousands(body, columns)) {
+    return absl::InvalidArgumentError(
+        "a coordinate such as 1.024 may have decimals or thousands; write whole pixels, as 1024");
   }
   if (LooksLikeRadians(list)) {
     return absl::InvalidArgumentError("the angles look like radians, and must be degrees");

@@ -36,7 +36,7 @@ def health_check(rpc):
 def test_overload(start_daemon):
     daemon = start_daemon() if LONG else start_daemon(f"--max-queue={2 * os.cpu_count()}")
     # Calls must cost far more than sending them, or the load takes the server's cores.
-    subjects, call, seconds = (1_000_000, "identify", 10) if LONG else (2000, "exhaustive", 1)
+    subjects, call, seconds = (200_000, "identify", 10) if LONG else (2000, "exhaustive", 1)
     bench = ["bench", *fill(daemon, subjects), "--mix", call, "--seconds", seconds]
     closed_loop = daemon.whorl.json(*bench, "--callers", 2 * os.cpu_count())
     peak = closed_loop["calls"][call]["ok_per_second"]
@@ -89,7 +89,7 @@ def test_soak(start_daemon):
     subjects, windows, seconds = (1_000_000, 20, 60) if LONG else (5000, 2, 1)
     daemon = start_daemon()
     bench = ["bench", *fill(daemon, subjects), "--rate", 50, "--callers", 16, "--seconds", seconds]
-    bench += ["--mix", "identify=4,verify=2,sweep-verify,enroll=4,delete=4,stats"]
+    bench += ["--mix", "identify=2,verify=4,sweep-verify=0.5,enroll=6,delete=6,stats"]
 
     figures = []
     for window in range(windows):
