@@ -10,6 +10,7 @@ whorl_program(whorl
     bulk.cc
     enrolment_plan.cc
     enroll_command.cc
+    evaluate_sweeps_command.cc
     export_command.cc
     file_list.cc
     files.cc

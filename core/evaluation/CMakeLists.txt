@@ -1,4 +1,5 @@
 whorl_library(evaluation
   SOURCES error_rates.cc impression_files.cc report.cc
-  DEPS whorl::base
-  PRIVATE_DEPS absl::str_format absl::strings)
+          sweep_study.cc two_stage.cc
+  DEPS whorl::base whorl::synth
+  PRIVATE_DEPS absl::str_format absl::strings whorl::match whorl::sample)

@@ -11,6 +11,9 @@
 #include "absl/strings/str_cat.h"
 #include "core/base/status_macros.h"
 #include "core/minutiae/minutia.h"
+#include "core/sweep/first_pass.h"
+#include "core/sweep/ridges/paced_sweep.h"
+#include "core/sweep/score_model.h"
 #include "core/sweep/stored_bytes.h"
 #include "core/sweep/stripe_correlator.h"
 #include "core/sweep/viterbi.h"
@@ -31,6 +34,12 @@ StripeCorrelator::Shape ShapeOf(Feature feature, const Sensor& sensor) {
   return {.rows = feature == Feature::kPixels ? sensor.stripe_height : 1,
           .columns = sensor.width,
           .max_shift = std::min(kMaxShift * sensor.dpi / kCoreDpi, sensor.width / 3)};
+}
+
+const ScoreScale& ScaleOf(Feature feature) {
+  const SweepModel& model = SweepModel::Fitted();
+  if (feature == Feature::kSpectrum) return model.dft;
+  return feature == Feature::kPixels ? model.correlation2d : model.correlation1d;
 }
 
 // In eighths of a grey level from the middle.
@@ -88,7 +97,12 @@ struct Sequence {
   std::vector<int16_t> values;   // Their features, one after another.
 };
 
-Sequence Describe(Feature feature, const Sweep& sweep, int first, int last) {
+// The path's start is fixed, so the stripes before and after the finger are left out.
+Sequence Describe(Feature feature, const Sweep& sweep, const ridges::WaveRows& rows) {
+  const auto [earliest, latest] =
+      std::ranges::minmax(rows.sources, {}, &ridges::WaveRows::Source::stripe);
+  const int first = earliest.stripe;
+  const int last = latest.stripe;
   Sequence sequence = {.sensor = sweep.sensor(), .stripes = {}, .values = {}};
   const Spectrum spectrum(sweep.sensor().width);
   const int count = std::min(last - first + 1, kMaxComparedStripes);
@@ -110,8 +124,9 @@ Sequence Describe(Feature feature, const Sweep& sweep, int first, int last) {
 
 class PaperProbe final : public SweepProbe {
  public:
-  PaperProbe(Feature feature, Sequence sequence)
+  PaperProbe(Feature feature, Sequence sequence, const ridges::WaveRows& rows)
       : feature_(feature),
+        first_pass_(rows, kMaxSweepRotationDegrees),
         sensor_(sequence.sensor),
         stripes_(std::move(sequence.stripes)),
         stripe_size_(sequence.values.size() / stripes_.size()),
@@ -136,7 +151,7 @@ class PaperProbe final : public SweepProbe {
     const StripePath path = AlignStripes(distances, static_cast<int>(count));
     SweepMatch match;
     match.similarity = 1 - path.mean_distance;
-    match.score = std::max(0.0F, 100 * (match.similarity - 0.5F));
+    match.score = ScaleOf(feature_).Score(match.similarity);
     for (const StripePair& pair : path.pairs) {
       const int shift = shifts[pair.probe * count + pair.reference];
       match.path.push_back({.probe_stripe = stripes_[pair.probe],
@@ -148,8 +163,10 @@ class PaperProbe final : public SweepProbe {
 
   float Screen(std::string_view signature) const override {
     Sensor sensor;
-    return Take(signature, sensor) && sensor == sensor_ ? 0 : -INFINITY;
+    return Take(signature, sensor) && sensor == sensor_ ? first_pass_.Screen(signature) : -INFINITY;
   }
+
+  float Glance(std::string_view /*features*/) const override { return 0; }
 
  private:
   absl::StatusOr<Sequence> Load(std::string_view features) const {
@@ -169,6 +186,7 @@ class PaperProbe final : public SweepProbe {
   }
 
   Feature feature_;
+  FirstPass first_pass_;
   Sensor sensor_;
   std::vector<int32_t> stripes_;
   size_t stripe_size_;
@@ -183,9 +201,11 @@ class PaperMatcher final : public SweepMatcher {
   std::string_view version() const override { return version_; }
 
   absl::StatusOr<SweepReference> Prepare(const Sweep& sweep) const override {
-    const Sequence sequence = Describe(feature_, sweep, 0, sweep.stripe_count() - 1);
+    WHORL_ASSIGN_OR_RETURN(const ridges::PacedSweep paced, ridges::PaceSweep(sweep));
+    const Sequence sequence = Describe(feature_, sweep, paced.rows);
     SweepReference reference;
     Put(sequence.sensor, reference.signature);
+    reference.signature += FirstPass::Signature(paced.rows);
     Put(sequence.sensor, reference.features);
     Put(sequence.stripes, reference.features);
     Put(sequence.values, reference.features);
@@ -200,8 +220,9 @@ class PaperMatcher final : public SweepMatcher {
 
   absl::StatusOr<std::unique_ptr<SweepProbe>> Probe(const Sweep& sweep,
                                                     float /*max_rotation_degrees*/) const override {
-    return std::make_unique<PaperProbe>(feature_,
-                                        Describe(feature_, sweep, 0, sweep.stripe_count() - 1));
+    WHORL_ASSIGN_OR_RETURN(const ridges::PacedSweep paced, ridges::PaceSweep(sweep));
+    return std::make_unique<PaperProbe>(feature_, Describe(feature_, sweep, paced.rows),
+                                        paced.rows);
   }
 
  private:
@@ -212,17 +233,17 @@ class PaperMatcher final : public SweepMatcher {
 }  // namespace
 
 const SweepMatcher& Correlation2dMatcher() {
-  static const auto* matcher = new PaperMatcher(Feature::kPixels, "correlation2d/1");
+  static const auto* matcher = new PaperMatcher(Feature::kPixels, "correlation2d/2");
   return *matcher;
 }
 
 const SweepMatcher& Correlation1dMatcher() {
-  static const auto* matcher = new PaperMatcher(Feature::kAverage, "correlation1d/1");
+  static const auto* matcher = new PaperMatcher(Feature::kAverage, "correlation1d/2");
   return *matcher;
 }
 
 const SweepMatcher& DftMatcher() {
-  static const auto* matcher = new PaperMatcher(Feature::kSpectrum, "dft/1");
+  static const auto* matcher = new PaperMatcher(Feature::kSpectrum, "dft/2");
   return *matcher;
 }
 

@@ -39,22 +39,29 @@ size_t PairCount(std::span<const ProbeSweep> probes, const SweepCatalog::Change&
   return pairs;
 }
 
-float Screen(std::span<const ProbeSweep> probes, const SweepCatalog::Change& subject) {
+// The best that `guess` gives any pair of a probe and one of `sweeps`.
+template <typename Sweeps, typename Guess>
+float BestGuess(std::span<const ProbeSweep> probes, const Sweeps& sweeps, Guess guess) {
   float best = kIncomparable;
   for (const ProbeSweep& probe : probes) {
-    for (const auto& sweep : subject.sweeps) {
+    for (const auto& sweep : sweeps) {
       if (!MayBeSameFinger(probe.position, sweep.position)) continue;
-      best = std::max(best, probe.probe->Screen(sweep.signature));
+      best = std::max(best, guess(*probe.probe, sweep));
     }
   }
   return best;
 }
 
-// A mate's rank in the first pass grows more slowly than the gallery.
-size_t ShortlistLength(size_t subjects, const SearchOptions& options) {
-  if (options.exhaustive) return subjects;
-  const auto length = static_cast<size_t>(std::ceil(options.effort * std::sqrt(subjects)));
-  return std::min(subjects, std::max<size_t>(length, options.max_candidates));
+// Keeps `length` times the search's effort, or what it is to return if that is more.
+void KeepBest(std::vector<Screened>& screened, double length, const SearchOptions& options) {
+  const auto kept = std::min<ptrdiff_t>(
+      std::ssize(screened),
+      std::max<ptrdiff_t>(std::lround(options.effort * length), options.max_candidates));
+  std::ranges::partial_sort(
+      screened, screened.begin() + kept, [](const Screened& a, const Screened& b) {
+        return a.rank != b.rank ? a.rank > b.rank : a.subject->subject < b.subject->subject;
+      });
+  screened.resize(kept);
 }
 
 absl::Status ForEachUntilStopped(size_t count, const SearchOptions& options,
@@ -65,6 +72,26 @@ absl::Status ForEachUntilStopped(size_t count, const SearchOptions& options,
     if (!stopped) body(i);
   });
   return stopped ? absl::CancelledError("the search was cut short") : absl::OkStatus();
+}
+
+// Cuts `screened` down to those that deserve a comparison, with a closer look at the better ones.
+// A mate's rank grows far more slowly than the gallery.
+absl::Status Shortlist(std::span<const ProbeSweep> probes, const SearchOptions& options,
+                       const SweepCatalog::Fetch& fetch, std::vector<Screened>& screened) {
+  const double root = std::sqrt(screened.size());
+  KeepBest(screened, 750 + 8 * root, options);
+  std::vector<absl::Status> fetched(screened.size());
+  WHORL_RETURN_IF_ERROR(ForEachUntilStopped(screened.size(), options, [&](size_t i) {
+    const absl::StatusOr<std::vector<EnrolledSweep>> enrolled = fetch(screened[i].subject->subject);
+    fetched[i] = enrolled.status();
+    if (!enrolled.ok()) return;
+    screened[i].rank += BestGuess(
+        probes, *enrolled,
+        [](const SweepProbe& probe, const auto& sweep) { return probe.Glance(sweep.features); });
+  }));
+  for (const absl::Status& status : fetched) WHORL_RETURN_IF_ERROR(status);
+  KeepBest(screened, 24 + root / 4, options);
+  return absl::OkStatus();
 }
 
 // Nothing if the subject has lost its comparable sweeps since the snapshot.
@@ -154,7 +181,9 @@ absl::StatusOr<SearchResult> SweepCatalog::Search(std::span<const ProbeSweep> pr
   if (screened.empty()) return result;
 
   WHORL_RETURN_IF_ERROR(ForEachUntilStopped(screened.size(), options, [&](size_t i) {
-    screened[i].rank = Screen(probes, *screened[i].subject);
+    screened[i].rank = BestGuess(
+        probes, screened[i].subject->sweeps,
+        [](const SweepProbe& probe, const Entry& sweep) { return probe.Screen(sweep.signature); });
   }));
   std::erase_if(screened, [](const Screened& one) { return one.rank == kIncomparable; });
   if (screened.empty()) {
@@ -162,8 +191,7 @@ absl::StatusOr<SearchResult> SweepCatalog::Search(std::span<const ProbeSweep> pr
         "no enrolled sweep is from a sensor that can be compared with this one");
   }
   const float threshold = SearchThreshold(options.false_alarm_rate, screened.size());
-  std::ranges::stable_sort(screened, std::greater(), &Screened::rank);
-  screened.resize(ShortlistLength(screened.size(), options));
+  if (!options.exhaustive) WHORL_RETURN_IF_ERROR(Shortlist(probes, options, fetch, screened));
 
   std::vector<absl::StatusOr<std::optional<float>>> scores(screened.size());
   WHORL_RETURN_IF_ERROR(ForEachUntilStopped(screened.size(), options, [&](size_t i) {

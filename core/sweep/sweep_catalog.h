@@ -63,10 +63,10 @@ class SweepCatalog {
   // All of `changes` become visible at once, before this returns.
   void Apply(std::vector<Change> changes);
 
-  // Screens every signature and gives the best subjects, or all if options.exhaustive, to
-  // VerifySweeps. The probes carry their own limit of rotation. CANCELLED if options.should_stop
-  // said so; FAILED_PRECONDITION if there are sweeps at the probes' positions, but none from a
-  // comparable sensor; or `fetch`'s error.
+  // Screens every signature, glances at the better subjects' features and gives the best few dozen,
+  // or all if options.exhaustive, to VerifySweeps. The probes carry their own limit of rotation.
+  // CANCELLED if options.should_stop said so; FAILED_PRECONDITION if there are sweeps at the
+  // probes' positions, but none from a comparable sensor; or `fetch`'s error.
   absl::StatusOr<SearchResult> Search(std::span<const ProbeSweep> probes,
                                       const SearchOptions& options, const Fetch& fetch) const;
 

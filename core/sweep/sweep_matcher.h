@@ -18,7 +18,7 @@ inline constexpr std::string_view kDefaultSweepMatcher = "default";
 // What is derived from an enrolled sweep, once. Both are bytes to store; they are good for as long
 // as the matcher's version() stays the same.
 struct SweepReference {
-  std::string signature;  // A few kilobytes at most, for a search's first pass.
+  std::string signature;  // A few hundred bytes at most, for a search's first pass.
   std::string features;   // For a comparison.
 };
 
@@ -49,6 +49,8 @@ class SweepProbe {
   // A cheap guess at Compare, good only for ranking references: higher is likelier. Minus infinity
   // where Compare would fail.
   virtual float Screen(std::string_view signature) const = 0;
+  // What a closer look, still far cheaper than Compare, adds to that guess. 0 if it has none.
+  virtual float Glance(std::string_view features) const = 0;
 };
 
 // One way to compare sweeps. Stateless and thread-safe.

@@ -1,0 +1,22 @@
+#include "core/sweep/score_model.h"
+
+#include <algorithm>
+
+namespace whorl {
+
+float ScoreScale::Score(float similarity) const {
+  const auto* above = std::ranges::upper_bound(similarities, similarity);
+  if (above == similarities.begin()) return 0;
+  const float beyond = similarity - above[-1];
+  return kScoreStep * static_cast<float>(above - similarities.begin() - 1) +
+         beyond * (above == similarities.end() ? tail_slope : kScoreStep / (*above - above[-1]));
+}
+
+const SweepModel& SweepModel::Fitted() {
+  static constexpr SweepModel kModel = {
+#include "core/sweep/fitted_model.inc"
+  };
+  return kModel;
+}
+
+}  // namespace whorl

@@ -1,0 +1,42 @@
+#ifndef WHORL_CORE_SWEEP_SCORE_MODEL_H_
+#define WHORL_CORE_SWEEP_SCORE_MODEL_H_
+
+#include <array>
+#include <numeric>
+
+#include "core/sweep/ridges/evidence.h"
+
+// The constants that tools/fit_sweep_matcher fits.
+
+namespace whorl {
+
+// Turns a matcher's similarity into a score, by how often strangers reach it.
+struct ScoreScale {
+  static constexpr float kScoreStep = 5;
+
+  // At scores 0, 5, 10 and so on. Strictly ascending.
+  std::array<float, 8> similarities;
+  // The score's slope beyond the last.
+  float tail_slope;
+
+  float Score(float similarity) const;
+};
+
+struct SweepModel {
+  ridges::Evidence
+      weights;  // Their sum with an overlay's evidence is its log odds of being a mate's.
+  ScoreScale ridge_matcher;
+  ScoreScale correlation2d;
+  ScoreScale correlation1d;
+  ScoreScale dft;
+
+  static const SweepModel& Fitted();
+
+  float Weigh(const ridges::Evidence& evidence) const {
+    return std::inner_product(evidence.begin(), evidence.end(), weights.begin(), 0.0F);
+  }
+};
+
+}  // namespace whorl
+
+#endif  // WHORL_CORE_SWEEP_SCORE_MODEL_H_
