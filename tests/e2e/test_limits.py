@@ -1,7 +1,9 @@
 """A request just past each limit is refused, by a daemon that may have 1 GB of memory."""
 
 import resource
+import struct
 import time
+import zlib
 
 import grpc
 import pytest
@@ -18,6 +20,21 @@ def minutiae(count, dpi=500, x=0):
 def sweep(width=256, height=8, stripes=100, dpi=500):
     pixels = bytes(width * height * stripes)
     return {"sweep": {"width": width, "stripe_height": height, "dpi": dpi, "pixels": pixels}}
+
+
+def white_png(width, height):
+    """Tiny, until it is decoded."""
+    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0)
+    data = b"IDAT" + zlib.compress((b"\0" + b"\xff" * width) * height)
+    chunks = (
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        for chunk in (header, data, b"IEND")
+    )
+    return {"file": b"\x89PNG\r\n\x1a\n" + b"".join(chunks)}
+
+
+def bare_pixels(width, height):
+    return {"image": {"width": width, "height": height, "pixels": bytes(width * height)}}
 
 
 def enroll(*samples, **fields):
@@ -49,6 +66,8 @@ CASES = {
     "candidates": (lambda: identify(max_candidates=1001), "1000"),
     "effort": (lambda: identify(effort=100.1), "100"),
     "page": (lambda: ("ListSubjects", {"page_size": 1001}), "1000"),
+    "image pixels": (lambda: enroll(white_png(8192, 4097)), "pixels"),
+    "bare pixels": (lambda: enroll(bare_pixels(8192, 4097)), "pixels"),
     "sweep bytes": (lambda: enroll(sweep(stripes=2049)), "4"),
     "stripes": (lambda: enroll(sweep(64, 1, stripes=16_385)), "16384"),
     "stripe width": (lambda: enroll(sweep(width=513)), "512"),
@@ -87,4 +106,5 @@ def test_just_past_the_limit(capped, limit):
     if LONG:
         peak = capped.status("VmHWM") >> 10
         print(f"{limit}: {ms:.1f} ms with the upload, {cpu_ms:.1f} ms of CPU, peak {peak} MiB")
+        print(f"  {refusal.value.details()}")
         assert ms < 100
