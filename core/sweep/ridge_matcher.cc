@@ -54,7 +54,8 @@ class RidgeProbe final : public SweepProbe {
     const Overlay& best = *std::ranges::max_element(
         overlays, {}, [&](const Overlay& overlay) { return model.Weigh(overlay.evidence); });
     const float similarity = model.Weigh(best.evidence);
-    return SweepMatch{model.ridge_matcher.Score(similarity), similarity,
+    const float size = std::min(search_.probe().ClearCells(), reference->ClearCells());
+    return SweepMatch{model.ridge_matcher.Score(similarity, size), similarity,
                       PathOf(search_.probe(), *reference, best.warp, best.pairs)};
   }
 

@@ -1,6 +1,7 @@
 #include "core/sweep/score_model.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace whorl {
 
@@ -10,6 +11,12 @@ float ScoreScale::Score(float similarity) const {
   const float beyond = similarity - above[-1];
   return kScoreStep * static_cast<float>(above - similarities.begin() - 1) +
          beyond * (above == similarities.end() ? tail_slope : kScoreStep / (*above - above[-1]));
+}
+
+float SizedScale::Score(float similarity, float size) const {
+  const size_t i = size < sizes[1] ? 0 : 1;
+  return std::lerp(scales[i].Score(similarity), scales[i + 1].Score(similarity),
+                   ridges::Ramp(size, sizes[i], sizes[i + 1]));
 }
 
 const SweepModel& SweepModel::Fitted() {

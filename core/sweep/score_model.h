@@ -22,10 +22,19 @@ struct ScoreScale {
   float Score(float similarity) const;
 };
 
+// The same for the default matcher, where large sweeps give strangers more to differ in. A size is
+// the smaller of the two sweeps' ClearCells.
+struct SizedScale {
+  std::array<float, 3> sizes;  // Ascending.
+  std::array<ScoreScale, 3> scales;
+
+  float Score(float similarity, float size) const;
+};
+
 struct SweepModel {
   ridges::Evidence
       weights;  // Their sum with an overlay's evidence is its log odds of being a mate's.
-  ScoreScale ridge_matcher;
+  SizedScale ridge_matcher;
   ScoreScale correlation2d;
   ScoreScale correlation1d;
   ScoreScale dft;

@@ -123,7 +123,7 @@ absl::StatusOr<SweepVerdict> VerifySweeps(std::span<const ProbeSweep> probes,
       }
       WHORL_RETURN_IF_ERROR(match.status());
       ++pairs;
-      if (!best || match->similarity > best->match.similarity) best = {*std::move(match), i};
+      if (!best || match->score > best->match.score) best = {*std::move(match), i};
     }
   }
   if (!best) return obstacle;

@@ -201,7 +201,8 @@ TEST_F(RealSweeps, EvenStripesOfAGoodCaptureMatchItsOddOnes) {
   const Sweep even = Pick(egis, Range(0, egis.stripe_count(), 2));
   const Sweep odd = Pick(egis, Range(1, egis.stripe_count(), 2));
   for (const SweepMatcher* matcher : SweepMatcher::All()) {
-    EXPECT_GT(Compare(even, odd, *matcher).score, matcher == &Default() ? 40 : 20) << matcher->name();
+    EXPECT_GT(Compare(even, odd, *matcher).score, matcher == &Default() ? 40 : 20)
+        << matcher->name();
   }
   EXPECT_GT(MinutiaeScore(ReconstructImage(even).value(), ReconstructImage(odd).value()), 40);
   for (int finger = 1; finger <= 5; ++finger) EXPECT_LT(Compare(egis, Swipe(finger, 1)).score, 40);

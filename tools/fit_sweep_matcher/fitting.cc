@@ -100,4 +100,22 @@ ScoreScale FitScale(std::vector<float> strangers, float steepest_slope) {
   return scale;
 }
 
+SizedScale FitSizedScale(std::vector<Comparison> comparisons, const SweepModel& model) {
+  // True log odds gain 4.3 a unit. These are a sum of clues that depend on each other, and are
+  // trusted less where no stranger was seen.
+  constexpr float kSteepestSlope = 3;
+  std::erase_if(comparisons, [](const Comparison& one) { return one.is_mated; });
+  std::ranges::sort(comparisons, {}, &Comparison::size);
+  SizedScale sized = {};
+  const size_t count = comparisons.size() / sized.sizes.size();
+  for (size_t part = 0; part < sized.sizes.size(); ++part) {
+    std::vector<float> similarities(count);
+    for (size_t i = 0; i < count; ++i)
+      similarities[i] = model.Weigh(comparisons[part * count + i].Best(model));
+    sized.sizes[part] = comparisons[part * count + count / 2].size;
+    sized.scales[part] = FitScale(similarities, kSteepestSlope);
+  }
+  return sized;
+}
+
 }  // namespace whorl::fit

@@ -11,6 +11,7 @@ namespace whorl::fit {
 // The overlays that the matcher found for two sweeps.
 struct Comparison {
   bool is_mated = false;
+  float size = 0;  // As SizedScale has it.
   std::vector<ridges::Evidence> overlays;
 
   const ridges::Evidence& Best(const SweepModel& model) const;
@@ -23,6 +24,9 @@ ridges::Evidence FitWeights(std::span<const Comparison> comparisons);
 // Reads the scale off strangers' similarities for as far as they go, and carries it on along the
 // exponential that fits their tail, or at `steepest_slope` if that is less.
 ScoreScale FitScale(std::vector<float> strangers, float steepest_slope);
+
+// FitScale on each third of the strangers among `comparisons`, by size.
+SizedScale FitSizedScale(std::vector<Comparison> comparisons, const SweepModel& model);
 
 }  // namespace whorl::fit
 

@@ -39,6 +39,7 @@ std::vector<Comparison> CompareSwipes(const SwipeSet& set) {
       const Swipe& reference = mate != nullptr ? *mate : set.DrawStranger(probe, random);
       Comparison& comparison = comparisons[index * kEach + i];
       comparison.is_mated = mate != nullptr;
+      comparison.size = std::min(probe.rows.ClearCells(), reference.rows.ClearCells());
       for (const ridges::Overlay& overlay : search.Find(reference.rows)) {
         comparison.overlays.push_back(overlay.evidence);
       }
@@ -47,18 +48,9 @@ std::vector<Comparison> CompareSwipes(const SwipeSet& set) {
   return comparisons;
 }
 
-std::vector<float> Similarities(std::span<const Comparison> comparisons, const SweepModel& model,
-                                bool mated) {
-  std::vector<float> similarities;
-  for (const Comparison& comparison : comparisons) {
-    if (comparison.is_mated == mated) similarities.push_back(model.Weigh(comparison.Best(model)));
-  }
-  return similarities;
-}
-
 absl::StatusOr<ScoreScale> FitPaperMatcher(const SweepMatcher& matcher,
                                            std::span<const Study> studies) {
-  constexpr int kStrangers = 4;
+  constexpr int kStrangers = 3;
   Random random(1);
   std::vector<float> similarities;
   for (const Study& study : studies) {
@@ -78,12 +70,13 @@ absl::StatusOr<ScoreScale> FitPaperMatcher(const SweepMatcher& matcher,
 }
 
 void ReportFit(const Study& study, const SweepModel& model) {
-  const auto scores = [&](bool mated) {
-    std::vector<float> values = Similarities(study.comparisons, model, mated);
-    for (float& value : values) value = model.ridge_matcher.Score(value);
-    return values;
-  };
-  const ErrorRates rates(scores(true), scores(false));
+  std::vector<float> mates;
+  std::vector<float> strangers;
+  for (const Comparison& one : study.comparisons) {
+    (one.is_mated ? mates : strangers)
+        .push_back(model.ridge_matcher.Score(model.Weigh(one.Best(model)), one.size));
+  }
+  const ErrorRates rates(mates, strangers);
   std::cerr << absl::StrFormat(
       "%-14s %-8s EER %.2f%%; of %d strangers %.2f%% reach 20, %.3f%% 30, the best %.0f; "
       "%.1f%% of mates miss 40, %.1f%% 80\n",
@@ -97,10 +90,13 @@ std::string AsInitializer(const SweepModel& model) {
   const auto scale = [](const ScoreScale& one) {
     return absl::StrFormat("{{%s}, %g}", absl::StrJoin(one.similarities, ", "), one.tail_slope);
   };
+  const SizedScale& sized = model.ridge_matcher;
   return absl::StrFormat(
       "// Written by tools/fit_sweep_matcher; docs/sweeps.md says from what.\n.weights = {\n%s},\n"
-      ".ridge_matcher = %s,\n.correlation2d = %s,\n.correlation1d = %s,\n.dft = %s,\n",
-      absl::StrJoin(model.weights, ",\n"), scale(model.ridge_matcher), scale(model.correlation2d),
+      ".ridge_matcher = {{%s}, {{\n%s,\n%s,\n%s}}},\n"
+      ".correlation2d = %s,\n.correlation1d = %s,\n.dft = %s,\n",
+      absl::StrJoin(model.weights, ",\n"), absl::StrJoin(sized.sizes, ", "), scale(sized.scales[0]),
+      scale(sized.scales[1]), scale(sized.scales[2]), scale(model.correlation2d),
       scale(model.correlation1d), scale(model.dft));
 }
 
@@ -129,10 +125,7 @@ absl::Status Run(std::span<char*> arguments) {
 
   SweepModel model = {};
   model.weights = FitWeights(fitted);
-  // True log odds gain 4.3 a unit. These are a sum of clues that depend on each other, and are
-  // trusted less where no stranger was seen.
-  constexpr float kSteepestSlope = 3;
-  model.ridge_matcher = FitScale(Similarities(fitted, model, /*mated=*/false), kSteepestSlope);
+  model.ridge_matcher = FitSizedScale(fitted, model);
   for (const Study& study : studies) ReportFit(study, model);
   WHORL_ASSIGN_OR_RETURN(model.correlation2d, FitPaperMatcher(Correlation2dMatcher(), studies));
   WHORL_ASSIGN_OR_RETURN(model.correlation1d, FitPaperMatcher(Correlation1dMatcher(), studies));

@@ -193,12 +193,11 @@ absl::Status CheckContent(const WaveRows& rows, const char* noun) {
         "the %s is too short: it shows %.1f mm of the finger's length, and %.1f mm are needed",
         noun, rows.rows() * kMmPerCell, kMinRows * kMmPerCell));
   }
-  float weight = 0;
+  const float weight = rows.ClearCells();
   std::complex<float> doubled_direction;
   for (const Wave& wave : rows.waves) {
     if (wave.weight == 0) continue;
     const std::complex<float> k(wave.kx, wave.ky);
-    weight += wave.weight;
     doubled_direction += wave.weight / std::norm(k) * k * k;
   }
   if (weight < kMinRidgeWeight) {

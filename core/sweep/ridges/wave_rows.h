@@ -27,6 +27,12 @@ struct WaveRows {
   int rows() const { return static_cast<int>(sources.size()); }
   float centre_x() const { return 0.5F * kCellSize * (columns - 1); }
   float centre_y() const { return 0.5F * kCellSize * (rows() - 1); }
+  // The cells with ridges, each counted by how clear they are.
+  float ClearCells() const {
+    float sum = 0;
+    for (const Wave& wave : waves) sum += wave.weight;
+    return sum;
+  }
   bool Contains(int column, int row) const {
     return column >= 0 && column < columns && row >= 0 && row < rows();
   }
