@@ -322,6 +322,14 @@ absl::Status Database::WithRocks(absl::FunctionRef<absl::Status(RocksInstance&)>
   return rocks_ != nullptr ? use(*rocks_) : Closed();
 }
 
+uint64_t Database::EstimateCount(Column column) const {
+  absl::ReaderMutexLock lock(&snapshot_mutex_);
+  uint64_t count = 0;
+  if (rocks_ == nullptr) return count;
+  rocks_->db().GetIntProperty((*rocks_)[column], rocksdb::DB::Properties::kEstimateNumKeys, &count);
+  return count;
+}
+
 Database::Usage Database::usage() const {
   using Properties = rocksdb::DB::Properties;
   absl::ReaderMutexLock lock(&snapshot_mutex_);

@@ -102,6 +102,7 @@ class Database {
   // Lends RocksDB itself, while no Scrub or recovery runs.
   absl::Status WithRocks(absl::FunctionRef<absl::Status(RocksInstance&)> use);
   Usage usage() const;
+  uint64_t EstimateCount(Column column) const;
 
  private:
   class Acknowledgements;

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -23,6 +25,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr absl::Duration kTick = absl::Milliseconds(250);
+constexpr int kTicksPerTrim = 8;
 
 // Keeps SIGTERM and SIGINT from every thread that is started later, until they are waited for.
 class StopSignals {
@@ -140,7 +143,9 @@ absl::Status Serve(const Settings& settings) {
   const auto report = [&metrics](Fault fault, const absl::Status& status) {
     if (!status.ok()) metrics.ReportFault(fault, status);
   };
-  while (!stop.Await(kTick)) {
+  for (int64_t tick = 0; !stop.Await(kTick); ++tick) {
+    // Left to itself, glibc keeps what a bulk enrolment or a large request has freed.
+    if (tick % kTicksPerTrim == 0) malloc_trim(0);
     if (access_file) report(Fault::kAccessFile, access_file->Refresh());
     if (audit_log) report(Fault::kAuditLog, audit_log->FollowRotation());
   }

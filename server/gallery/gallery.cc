@@ -5,12 +5,32 @@
 
 #include "absl/time/clock.h"
 #include "core/base/status_macros.h"
+#include "core/base/worker_pool.h"
 #include "core/index/index.h"
 #include "core/search/verify.h"
 #include "server/gallery/stored_sweeps.h"
 
 namespace whorl {
 namespace {
+
+// A gallery is loaded in parts of this many keys, side by side.
+constexpr SubjectKey kKeysPerPart = 2048;
+
+absl::StatusOr<std::vector<std::pair<SubjectKey, SubjectRecord>>> ReadPart(const Store& store,
+                                                                           SubjectKey first,
+                                                                           SubjectKey next_key) {
+  std::vector<std::pair<SubjectKey, SubjectRecord>> part;
+  WHORL_RETURN_IF_ERROR(Store::Reader(store).ForEachSubject(
+      first, [&](SubjectKey key, SubjectRecord record) -> absl::StatusOr<bool> {
+        if (key >= next_key) {
+          return absl::DataLossError("stored data is damaged: a key was never given out");
+        }
+        if (key >= first + kKeysPerPart) return false;
+        part.emplace_back(key, std::move(record));
+        return true;
+      }));
+  return part;
+}
 
 absl::StatusOr<Gallery::Subject> WithSamples(const Store::Reader& reader, SubjectKey key,
                                              SubjectRecord record) {
@@ -76,18 +96,30 @@ Gallery::Gallery(const Options& options, const SweepMatcher& sweep_matcher,
       store_(std::move(store)) {}
 
 absl::Status Gallery::Load(Catalog::Loader loader) {
+  WHORL_ASSIGN_OR_RETURN(const SubjectKey next_key, Store::Reader(*store_).NextKey());
+  ids_.Reserve(std::min(next_key, store_->database().EstimateCount(Column::kSubjects)));
   const auto is_stale = [this](const SampleRecord& sample) { return samples_.IsStale(sample); };
+  absl::Mutex mutex;
   std::vector<SubjectKey> swept;
-  WHORL_RETURN_IF_ERROR(Store::Reader(*store_).ForEachSubject(
-      0, [&](SubjectKey key, const SubjectRecord& record) -> absl::StatusOr<bool> {
-        if (!ids_.Insert(key, record.id)) {
-          return absl::DataLossError("stored data is damaged: an id is stored twice");
-        }
-        loader.Add(key, record.Prints());
-        if (std::ranges::any_of(record.fingers, &FingerRecord::is_sweep)) swept.push_back(key);
-        if (std::ranges::any_of(record.samples, is_stale)) stale_.push_back(key);
-        return true;
-      }));
+  const auto load_part = [&](SubjectKey first) -> absl::Status {
+    WHORL_ASSIGN_OR_RETURN(const auto part, ReadPart(*store_, first, next_key));
+    for (const auto& [key, record] : part) {
+      if (ids_.Insert(key, record.id)) continue;
+      return absl::DataLossError("stored data is damaged: an id is stored twice");
+    }
+    absl::MutexLock lock(&mutex);
+    for (const auto& [key, record] : part) {
+      loader.Add(key, record.Prints());
+      if (std::ranges::any_of(record.fingers, &FingerRecord::is_sweep)) swept.push_back(key);
+      if (std::ranges::any_of(record.samples, is_stale)) stale_.push_back(key);
+    }
+    return absl::OkStatus();
+  };
+  std::vector<absl::Status> outcomes(next_key / kKeysPerPart + 1);
+  WorkerPool::Shared().ParallelFor(outcomes.size(),
+                                   [&](size_t i) { outcomes[i] = load_part(i * kKeysPerPart); });
+  for (const absl::Status& outcome : outcomes) WHORL_RETURN_IF_ERROR(outcome);
+
   stale_count_ = stale_.size();
   WHORL_ASSIGN_OR_RETURN(auto signatures, LoadSignatures(*store_, samples_, swept));
   sweeps_.Apply(std::move(signatures));

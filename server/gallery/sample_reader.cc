@@ -134,6 +134,9 @@ absl::Status ForEach(const Samples& samples, Notices& notices,
 absl::StatusOr<std::vector<PreparedSample>> SampleReader::Prepare(const Samples& samples,
                                                                   Notices& notices) const {
   WHORL_RETURN_IF_ERROR(CheckCount(samples.size(), kMaxSubjectFingers));
+  size_t bytes = 0;
+  for (const v1::Sample& sample : samples) bytes += sample.ByteSizeLong();
+  WHORL_RETURN_IF_ERROR(CheckSubjectSize(samples.size(), bytes));
   std::vector<PreparedSample> all;
   size_t fingers = 0;
   const auto keep = [&](PreparedSample sample) {
@@ -253,6 +256,13 @@ absl::StatusOr<std::vector<EnrolledSweep>> SampleReader::TouchReferences(
     if (reference.ok()) references.back().features = std::move(reference->features);
   }
   return references;
+}
+
+absl::Status CheckSubjectSize(size_t fingers, size_t bytes) {
+  if (fingers <= kMaxSubjectFingers && bytes <= kMaxSubjectBytes) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("a subject has at most ", kMaxSubjectFingers,
+                                                 " fingers and ", kMaxSubjectBytes >> 20,
+                                                 " MiB of samples"));
 }
 
 absl::StatusOr<std::string> ReadSubjectId(const Samples& samples, const std::string& field) {

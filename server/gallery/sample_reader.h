@@ -18,6 +18,8 @@
 namespace whorl {
 
 inline constexpr size_t kMaxSubjectFingers = 100;
+// Of all of a subject's samples, so that one request can import it.
+inline constexpr size_t kMaxSubjectBytes = size_t{56} << 20;
 inline constexpr size_t kMaxProbeFingers = 20;
 
 using Samples = google::protobuf::RepeatedPtrField<v1::Sample>;
@@ -89,6 +91,9 @@ class SampleReader {
   const SweepMatcher& sweep_matcher_;
   const Options options_;
 };
+
+// INVALID_ARGUMENT if a subject may not have this much.
+absl::Status CheckSubjectSize(size_t fingers, size_t bytes);
 
 // The Type-2 `field` of the first sample, which must be a transaction.
 absl::StatusOr<std::string> ReadSubjectId(const Samples& samples, const std::string& field);

@@ -26,6 +26,11 @@ size_t SubjectIds::size() const {
   return size_;
 }
 
+void SubjectIds::Reserve(size_t subjects) {
+  absl::MutexLock lock(&mutex_);
+  for (auto& shard : shards_) shard.reserve(subjects / kShards);
+}
+
 bool SubjectIds::Insert(SubjectKey key, std::string_view id) {
   if (id.empty() || id.size() > kMaxSubjectIdBytes) return false;
   absl::MutexLock lock(&mutex_);

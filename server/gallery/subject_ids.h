@@ -29,6 +29,9 @@ class SubjectIds {
   std::optional<std::string> IdOf(SubjectKey key) const;
   size_t size() const;
 
+  // Spares Insert the growing of its tables.
+  void Reserve(size_t subjects);
+
   // False, with nothing changed, if either is taken or `id` is empty or too long.
   bool Insert(SubjectKey key, std::string_view id);
   void Erase(SubjectKey key);

@@ -1,7 +1,6 @@
 #ifndef WHORL_SERVER_GALLERY_WRITE_H_
 #define WHORL_SERVER_GALLERY_WRITE_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,9 +12,6 @@
 #include "storage/records.h"
 
 namespace whorl {
-
-// Of all of a subject's samples, so that one request can import it.
-inline constexpr size_t kMaxSubjectBytes = size_t{56} << 20;
 
 // One change to one subject. EnrollRequest in the API says what the fields mean.
 struct Write {

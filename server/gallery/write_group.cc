@@ -39,10 +39,7 @@ absl::Status CheckSize(const SubjectRecord& kept, const std::vector<PreparedSamp
     fingers += sample.fingers.size();
     bytes += sample.bytes.size();
   }
-  if (fingers <= kMaxSubjectFingers && bytes <= kMaxSubjectBytes) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat("a subject has at most ", kMaxSubjectFingers,
-                                                 " fingers and ", kMaxSubjectBytes >> 20,
-                                                 " MiB of samples"));
+  return CheckSubjectSize(fingers, bytes);
 }
 
 absl::Status CheckRevision(std::optional<uint64_t> expected, uint64_t actual) {

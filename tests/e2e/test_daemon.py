@@ -95,7 +95,9 @@ def test_it_is_not_exposed_by_mistake(tmp_path):
 def test_its_directory_and_port_are_its_own(start_daemon, prints, tmp_path):
     daemon = start_daemon()
     daemon.whorl("enroll", prints / "1_1.ist")
-    assert all(p.stat().st_mode & 0o077 == 0 for p in [daemon.data_dir, *daemon.data_dir.rglob("*")])
+    assert all(
+        p.stat().st_mode & 0o077 == 0 for p in [daemon.data_dir, *daemon.data_dir.rglob("*")]
+    )
     for command in ["--listen=127.0.0.1:0", "check"]:
         assert "in use" in whorld(command, f"--data-dir={daemon.data_dir}", status=1)
     other = f"--data-dir={tmp_path}/other"

@@ -186,6 +186,22 @@ TEST_F(Writes, EachEntryOfABatchSeesThoseBefore) {
   }
 }
 
+TEST_F(Writes, ARestartLoadsEveryPartOfAGalleryWithGaps) {
+  ASSERT_OK(server_.BatchEnroll(Strangers(0, 4200)));
+  std::vector<Write> deletions;
+  for (int i = 2040; i < 4100; ++i) {
+    deletions.push_back({Write::Kind::kDelete, absl::StrCat("stranger-", i)});
+  }
+  server_.gallery().Commit(std::move(deletions));
+  ASSERT_OK(server_.Start());
+  EXPECT_EQ(server_.GetStats()->subject_count(), 2140);
+  for (const int i : {0, 2039, 4100, 4199}) {
+    const v1::EnrollRequest stranger = Strangers(i, 1).requests(0);
+    EXPECT_EQ(MatchesIn(server_.Identify(SearchFor(stranger.samples(0)))).at(0),
+              stranger.subject_id());
+  }
+}
+
 TEST_F(Sweeps, FollowTheirSubjectThroughChangesAndRestarts) {
   const v1::Sample probe = SweepOf(1, 1);
   ASSERT_OK(server_.Enroll(Enrolment("ann", {PrintOf(1), SweepOf(1)})));
