@@ -6,6 +6,8 @@ if(WHORL_SANITIZER STREQUAL thread)
   link_libraries(abseil_locks)
 endif()
 
+add_subdirectory(support)
+add_subdirectory(sample)
 add_subdirectory(fuzz)
 add_subdirectory(e2e)
 add_subdirectory(package)

@@ -8,6 +8,7 @@ whorl_program(whorl
     bench_command.cc
     bench_gallery_command.cc
     bulk.cc
+    convert_command.cc
     enrolment_plan.cc
     enroll_command.cc
     evaluate_sweeps_command.cc
@@ -15,8 +16,10 @@ whorl_program(whorl
     file_list.cc
     files.cc
     identify_command.cc
+    inspect_command.cc
     load_data.cc
     load_runner.cc
+    local_sample.cc
     main.cc
     remote_command.cc
     report_output.cc
@@ -47,5 +50,6 @@ whorl_program(whorl
     whorl::formats
     whorl::image
     whorl::index
+    whorl::sample
     whorl::synth)
 set_source_files_properties(main.cc PROPERTIES COMPILE_DEFINITIONS WHORL_VERSION="${PROJECT_VERSION}")

@@ -146,9 +146,12 @@ std::vector<std::string> ShowNotices(const Notices& notices,
   return shown;
 }
 
+std::string PositionName(size_t position) {
+  return kPositionNames[position < kPositionNames.size() ? position : 0];
+}
+
 std::string DescribeFinger(const v1::Finger& finger) {
-  const auto position = static_cast<size_t>(finger.position());
-  std::string text = position < kPositionNames.size() ? kPositionNames[position] : "unknown";
+  std::string text = PositionName(finger.position());
   if (finger.stripe_count() > 0) {
     absl::StrAppend(&text, ", a sweep of ", Count(finger.stripe_count(), "stripe"));
   } else {

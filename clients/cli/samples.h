@@ -44,6 +44,9 @@ absl::Status NameFiles(const absl::Status& error, const std::vector<std::string>
 // Shows the server's `notices` about such a request on standard error, and returns them as shown.
 std::vector<std::string> ShowNotices(const Notices& notices, const std::vector<std::string>& paths);
 
+// Such as "right-index", for ISO's code.
+std::string PositionName(size_t position);
+
 // Such as "right-index, 43 minutiae, quality 80, 500 dpi".
 std::string DescribeFinger(const v1::Finger& finger);
 

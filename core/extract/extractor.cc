@@ -16,7 +16,7 @@ using extract::Plane;
 using extract::Ridges;
 
 // In grey levels.
-constexpr float kLeastContrast = 0.7F;
+constexpr float kLeastContrast = 0.8F;
 constexpr float kDarkestBlank = 64;
 // 20 square millimetres.
 constexpr int kLeastCells = 120;

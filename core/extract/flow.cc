@@ -22,11 +22,11 @@ constexpr float kFirstReach = 0.11F;
 constexpr float kFrequencyReach = 0.07F;
 constexpr float kFirstSigma = 3.0F;
 constexpr float kSecondSigma = 2.0F;
-constexpr float kFinalSigma = 0.7F;
+constexpr float kFinalSigma = 0.6F;
 constexpr float kWideSigma = 2.0F;
-constexpr float kWideShare = 0.5F;
+constexpr float kWideShare = 0.3F;
 constexpr float kFrequencySigma = 2.0F;
-constexpr float kPriorFloor = 0.15F;
+constexpr float kPriorFloor = 0.25F;
 
 struct Bin {
   int index;

@@ -20,8 +20,8 @@ constexpr int kOverhang = (kWindow - Nodes::kStep) / 2;
 // Kernels are tabulated for waves from -kKernels to kKernels steps.
 constexpr int kKernels = 48;
 constexpr float kRadiansPerStep = 1 / 32.0F;
-constexpr float kGaborPower = 1.5F;
-constexpr int kRounds = 4;
+constexpr float kGaborPower = 2.2F;
+constexpr int kRounds = 3;
 constexpr float kAcrossWeight = 0.1F;
 constexpr float kDataWeight = 0.3F;
 

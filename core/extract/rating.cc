@@ -10,7 +10,7 @@
 namespace whorl::extract {
 namespace {
 
-constexpr float kLeastChance = 0.35F;
+constexpr float kLeastChance = 0.3F;
 
 }  // namespace
 

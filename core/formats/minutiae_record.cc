@@ -254,13 +254,14 @@ absl::StatusOr<Record> ReadMinutiaeRecord(std::string_view file) {
 
 MinutiaeView ToView(std::span<const RatedMinutia> minutiae, int position_code, int width,
                     int height) {
-  float left = 0;
-  float top = 0;
-  for (const RatedMinutia& minutia : minutiae) {
-    left = std::min(left, std::floor(minutia.x));
-    top = std::min(top, std::floor(minutia.y));
-  }
-  MinutiaeView view{position_code, {}, width, height};
+  const auto origin = [&](float Minutia::*axis) {
+    const auto ends = std::ranges::minmax(minutiae, {}, axis);
+    const bool fits = ends.min.*axis >= 0 && ends.max.*axis < kMaxCoordinate;
+    return fits ? 0 : std::floor(ends.min.*axis);
+  };
+  const float left = origin(&Minutia::x);
+  const float top = origin(&Minutia::y);
+  MinutiaeView view{position_code, {}, std::min(width, kMaxCoordinate), std::min(height, kMaxCoordinate)};
   for (const RatedMinutia& minutia : minutiae) {
     const ListedMinutia& listed = view.minutiae.emplace_back(
         ListedMinutia{minutia.x - left, minutia.y - top, -Degrees(minutia.direction), minutia.type,

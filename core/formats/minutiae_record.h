@@ -23,8 +23,8 @@ std::string_view Name(MinutiaeStandard standard);
 // the standard whose structure accounts for its bytes. Extended data is skipped.
 absl::StatusOr<Record> ReadMinutiaeRecord(std::string_view file);
 
-// A view at 500 dpi of `minutiae`, moved only if they would otherwise lie above or left of the
-// origin. The size grows to hold them.
+// A view at 500 dpi of `minutiae`, which make a valid Print. They are moved only if a record could
+// not hold their coordinates, and the size grows to hold them.
 MinutiaeView ToView(std::span<const RatedMinutia> minutiae, int position_code, int width = 0,
                     int height = 0);
 

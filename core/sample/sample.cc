@@ -170,7 +170,7 @@ class Assembler {
          .dpi = static_cast<int>(std::lrint(resolution.x_dpi)),
          .dpi_source = source,
          .width = at_core_dpi(view.width, resolution.x_dpi),
-         .height = at_core_dpi(view.height, resolution.y_dpi)},
+         .height = at_core_dpi(view.height, resolution.y_dpi), .stated_quality = view.quality},
         positions.front());
     return absl::OkStatus();
   }
@@ -271,6 +271,24 @@ absl::StatusOr<SampleContent> ReadSample(const GreyImage& image, const SampleOpt
       .raw_bits = 8,
       .bytes = {reinterpret_cast<const char*>(image.pixels.data()), image.pixels.size()}};
   return Assembler({.format = "raw grey image", .images = {view}}, options).Assemble();
+}
+
+absl::StatusOr<SampleContent> ReadSample(std::span<const ListedMinutia> minutiae, const SampleOptions& options) {
+  WHORL_RETURN_IF_ERROR(Check(options));
+  const Record record{.format = "list of minutiae", .default_dpi = kCoreDpi, .templates = {{.minutiae = {minutiae.begin(), minutiae.end()}}}};
+  return Assembler(record, options).Assemble();
+}
+
+absl::StatusOr<std::string> WriteTemplate(std::span<const SampleFinger> fingers, MinutiaeStandard standard) {
+  if (fingers.empty() || fingers.size() > kMaxViewsInRecord) {
+    return Invalid("a template holds 1 to ", kMaxViewsInRecord, " fingers, not ", fingers.size());
+  }
+  std::vector<MinutiaeView> views;
+  for (const SampleFinger& finger : fingers) {
+    views.push_back(ToView(finger.minutiae, finger.finger.position, finger.width, finger.height));
+    views.back().quality = finger.quality.value_or(finger.stated_quality);
+  }
+  return WriteMinutiaeRecord(views, standard);
 }
 
 absl::StatusOr<std::string> ReadTextField(std::string_view file, std::string_view field) {

@@ -2,11 +2,13 @@
 #define WHORL_CORE_SAMPLE_SAMPLE_H_
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/formats/minutiae_record.h"
 #include "core/formats/record.h"
 #include "core/formats/xyt.h"
 #include "core/image/grey_image.h"
@@ -34,7 +36,7 @@ enum class DpiSource {
   kFile,
   // The image stated no resolution that can be true.
   kRidgeSpacing,
-  // An .xyt file states none, and NBIS works at 500 dpi.
+  // An .xyt file or a plain list, which state none: 500 dpi.
   kFormatDefault,
 };
 
@@ -57,6 +59,8 @@ struct SampleFinger {
   int height = 0;
   // At 500 dpi with dark ridges. Empty unless it was asked for and the sample has one.
   GreyImage image = {};
+  // A template's own word, on its maker's scale; else 0.
+  int stated_quality = 0;
 
   int minutia_count() const { return static_cast<int>(finger.print.view().size()); }
 };
@@ -78,6 +82,12 @@ absl::StatusOr<SampleContent> ReadSample(std::string_view file, const SampleOpti
 
 // Reads raw grey pixels, whose `dpi` counts as the file's. Checks their size.
 absl::StatusOr<SampleContent> ReadSample(const GreyImage& image, const SampleOptions& options = {});
+
+// Reads a plain list, at 500 dpi unless `options` say otherwise.
+absl::StatusOr<SampleContent> ReadSample(std::span<const ListedMinutia> minutiae, const SampleOptions& options = {});
+
+// A minutiae record with a view for each of `fingers`.
+absl::StatusOr<std::string> WriteTemplate(std::span<const SampleFinger> fingers, MinutiaeStandard standard);
 
 // The text of one Type-2 field, named like "2.018" or "18", without decoding any image.
 absl::StatusOr<std::string> ReadTextField(std::string_view file, std::string_view field);

@@ -17,8 +17,9 @@ else()
 endif()
 
 whorl_fuzzer(fuzz_parsers RUNS 2000
-  SOURCES input_fuzzer.cc minutiae_fuzzer.cc
-  DEPS absl::strings whorl::client_input whorl::formats whorl::index whorl::synth)
+  SOURCES input_fuzzer.cc minutiae_fuzzer.cc sample_fuzzer.cc
+  DEPS absl::strings whorl::client_input whorl::formats whorl::index whorl::sample
+       whorl::sample_files whorl::synth)
 
 whorl_fuzzer(fuzz_service RUNS 300
   SOURCES service_fuzzer.cc
