@@ -25,14 +25,18 @@ Json ToJson(const RatedMinutia& minutia) {
   const auto rounded = [](double value) { return std::round(value * 10) / 10; };
   return {{"x", rounded(minutia.x)},
           {"y", rounded(minutia.y)},
-          {"angle_degrees", rounded(std::fmod(rounded(360 - Degrees(WrapAngle(minutia.direction))), 360))},
+          {"angle_degrees",
+           rounded(std::fmod(rounded(360 - Degrees(WrapAngle(minutia.direction))), 360))},
           {"type", kTypes[static_cast<int>(minutia.type)]},
           {"quality", minutia.quality}};
 }
 
 void PrintJson(const std::string& path, const SampleContent& content) {
-  Json json = {{"file", path}, {"format", content.format}, {"fingers", Json::array()},
-               {"fields", Json::object()}, {"notices", content.notices}};
+  Json json = {{"file", path},
+               {"format", content.format},
+               {"fingers", Json::array()},
+               {"fields", Json::object()},
+               {"notices", content.notices}};
   for (const auto& [number, text] : content.fields) json["fields"][FieldName(number)] = text;
   for (const SampleFinger& finger : content.fingers) {
     Json minutiae = Json::array();
@@ -50,41 +54,51 @@ void PrintJson(const std::string& path, const SampleContent& content) {
 }
 
 void PrintText(const std::string& path, const SampleContent& content) {
-  std::cout << Printable(path) << ": " << content.format << ", " << Count(content.fingers.size(), "finger") << '\n';
+  std::cout << Printable(path) << ": " << content.format << ", "
+            << Count(content.fingers.size(), "finger") << '\n';
   Table table;
   table.AddRow({"POSITION", "MINUTIAE", "QUALITY", "DPI", "DPI FROM"});
   for (const SampleFinger& finger : content.fingers) {
     table.AddRow({PositionName(finger.finger.position), std::to_string(finger.minutia_count()),
-                  finger.quality ? std::to_string(*finger.quality) : "-", std::to_string(finger.dpi),
-                  std::string(Name(finger.dpi_source))});
+                  finger.quality ? std::to_string(*finger.quality) : "-",
+                  std::to_string(finger.dpi), std::string(Name(finger.dpi_source))});
   }
   table.Print();
   for (const auto& [number, text] : content.fields) {
     std::cout << "field " << FieldName(number) << ": " << Printable(text) << '\n';
   }
-  for (const std::string& notice : content.notices) std::cout << "notice: " << Printable(notice) << '\n';
+  for (const std::string& notice : content.notices)
+    std::cout << "notice: " << Printable(notice) << '\n';
 }
 
 class InspectCommand : public Command {
   Usage Describe() override {
     std::vector<Flag> flags = {
-        {.names = "files", .target = &paths_, .help = "Templates, images or transactions", .required = true},
-        {.names = "-o,--picture", .target = &picture_, .help = "Draw the minutiae of one file over its images, as this PNG"},
-        {.names = "--json", .target = &json_, .help = "Print a line of JSON for each file, with every minutia"}};
+        {.names = "files",
+         .target = &paths_,
+         .help = "Templates, images or transactions",
+         .required = true},
+        {.names = "-o,--picture",
+         .target = &picture_,
+         .help = "Draw the minutiae of one file over its images, as this PNG"},
+        {.names = "--json",
+         .target = &json_,
+         .help = "Print a line of JSON for each file, with every minutia"}};
     reader_.AddFlags(flags);
     return {.name = "inspect",
             .summary = "Say what a file holds, and draw its minutiae",
             .details =
                 "Reads a file as a server would, without one. In the picture an ending is red, a\n"
                 "bifurcation blue, and a minutia of unknown type green.",
-            .examples = {"whorl inspect alice.png --picture minutiae.png", "whorl inspect cards/*.eft",
-                         "whorl inspect alice.xyt --xyt m1 --json"},
+            .examples = {"whorl inspect alice.png --picture minutiae.png",
+                         "whorl inspect cards/*.eft", "whorl inspect alice.xyt --xyt m1 --json"},
             .flags = std::move(flags)};
   }
 
   absl::StatusOr<Exit> Run() override {
     if (!picture_.empty()) {
-      if (paths_.size() > 1) return absl::InvalidArgumentError("--picture draws one file, not several");
+      if (paths_.size() > 1)
+        return absl::InvalidArgumentError("--picture draws one file, not several");
       WHORL_RETURN_IF_ERROR(CheckIsNotInput(picture_, paths_.front()));
     }
     Exit exit = Exit::kSuccess;
@@ -98,12 +112,14 @@ class InspectCommand : public Command {
   }
 
   absl::Status Inspect(const std::string& path) const {
-    WHORL_ASSIGN_OR_RETURN(const SampleContent content, ReadLocally(reader_, path, !picture_.empty()));
+    WHORL_ASSIGN_OR_RETURN(const SampleContent content,
+                           ReadLocally(reader_, path, !picture_.empty()));
     (json_ ? PrintJson : PrintText)(path, content);
     if (picture_.empty()) return absl::OkStatus();
     std::vector<PicturePanel> panels;
     panels.reserve(content.fingers.size());
-    for (const SampleFinger& finger : content.fingers) panels.push_back({finger.image, finger.minutiae});
+    for (const SampleFinger& finger : content.fingers)
+      panels.push_back({finger.image, finger.minutiae});
     WHORL_ASSIGN_OR_RETURN(const std::string png, DrawMinutiae(panels));
     return WriteFile(picture_, png);
   }

@@ -14,13 +14,17 @@ absl::StatusOr<SampleContent> ReadMessage(const v1::Sample& sample, bool keep_im
                         static_cast<XytConvention>(sample.xyt_convention()), keep_images};
   if (sample.has_image()) {
     const v1::GreyImage& image = sample.image();
-    return ReadSample(GreyImage{static_cast<int>(image.width()), static_cast<int>(image.height()), 0,
-                                {image.pixels().begin(), image.pixels().end()}}, options);
+    return ReadSample(GreyImage{static_cast<int>(image.width()),
+                                static_cast<int>(image.height()),
+                                0,
+                                {image.pixels().begin(), image.pixels().end()}},
+                      options);
   }
   if (sample.has_minutiae()) {
     std::vector<ListedMinutia> listed;
     for (const v1::Minutia& minutia : sample.minutiae().minutiae()) {
-      listed.push_back({minutia.x(), minutia.y(), minutia.angle_degrees(), static_cast<MinutiaType>(minutia.type())});
+      listed.push_back({minutia.x(), minutia.y(), minutia.angle_degrees(),
+                        static_cast<MinutiaType>(minutia.type())});
     }
     options.dpi = static_cast<int>(sample.minutiae().dpi());
     return ReadSample(listed, options);
@@ -31,7 +35,8 @@ absl::StatusOr<SampleContent> ReadMessage(const v1::Sample& sample, bool keep_im
 
 }  // namespace
 
-absl::StatusOr<SampleContent> ReadLocally(const SampleReader& reader, const std::string& path, bool keep_images) {
+absl::StatusOr<SampleContent> ReadLocally(const SampleReader& reader, const std::string& path,
+                                          bool keep_images) {
   WHORL_ASSIGN_OR_RETURN(const Samples samples, reader.Read({path}));
   absl::StatusOr<SampleContent> content = ReadMessage(samples[0], keep_images);
   if (!content.ok()) return About(path, content.status());

@@ -5,36 +5,37 @@
 #include "clients/cli/files.h"
 #include "clients/cli/terminal.h"
 #include "core/base/status_macros.h"
-#include "core/formats/sample_file.h"
 #include "core/index/codebook.h"
+#include "core/sample/sample.h"
 
 namespace whorl::cli {
 namespace {
 
 absl::Status ReadPrints(const std::string& path, std::vector<Print>& prints) {
   WHORL_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-  absl::StatusOr<std::vector<Finger>> fingers = ReadSampleFile(bytes);
-  if (!fingers.ok()) return About(path, fingers.status());
-  for (Finger& finger : *fingers) prints.push_back(std::move(finger.print));
+  absl::StatusOr<SampleContent> content = ReadSample(bytes);
+  if (!content.ok()) return About(path, content.status());
+  for (SampleFinger& one : content->fingers) prints.push_back(std::move(one.finger.print));
   return absl::OkStatus();
 }
 
 class TrainCommand : public Command {
   Usage Describe() override {
-    return {.name = "train",
-            .summary = "Train a codebook for the disk index on your own prints",
-            .details =
-                "Clusters the prints' minutia disks by k-means, without a server. Files that "
-                "cannot be\n"
-                "read are listed and left out.",
-            .examples = {"whorl train prints/ -o ours.codebook",
-                         "whorld --index=disk --codebook=ours.codebook"},
-            .flags = {{"PATH", &paths_, "Minutiae records, and folders of them", /*required=*/true},
-                      {"-o,--output", &output_, "The codebook to write", /*required=*/true},
-                      {"--clusters", &options_.clusters, "The size of the codebook"},
-                      {"--disk-radius", &options_.disk_radius_px,
-                       "In pixels, as the server will have it"},
-                      {"--seed", &options_.seed, "Chooses the first centres"}}};
+    return {
+        .name = "train",
+        .summary = "Train a codebook for the disk index on your own prints",
+        .details =
+            "Clusters the prints' minutia disks by k-means, without a server. Files that "
+            "cannot be\n"
+            "read are listed and left out.",
+        .examples = {"whorl train prints/ -o ours.codebook",
+                     "whorld --index=disk --codebook=ours.codebook"},
+        .flags = {
+            {"PATH", &paths_, "Templates or images, and folders of them", /*required=*/true},
+            {"-o,--output", &output_, "The codebook to write", /*required=*/true},
+            {"--clusters", &options_.clusters, "The size of the codebook"},
+            {"--disk-radius", &options_.disk_radius_px, "In pixels, as the server will have it"},
+            {"--seed", &options_.seed, "Chooses the first centres"}}};
   }
 
   absl::StatusOr<Exit> Run() override {

@@ -4,7 +4,6 @@ whorl_library(formats
     iso_minutiae.cc
     minutia_list.cc
     minutiae_record.cc
-    sample_file.cc
     tagged_record.cc
     transaction.cc
     xyt.cc

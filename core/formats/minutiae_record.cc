@@ -159,9 +159,11 @@ absl::StatusOr<std::vector<MinutiaeStandard>> Candidates(std::string_view file) 
     return std::vector{kAnsi2004, kIso2005};
   }
   if (version == "030" || version == " 30") {
-    // Where ISO has the length of the first view, ANSI has a device, a count and a position.
-    reader.Bytes(7);
-    if (reader.Unsigned(2) == 0 && reader.Unsigned(1) == 0) return std::vector{kIso2011, kAnsi2009};
+    // Where ISO has the length of the first view, ANSI has a device and a count of views.
+    const uint32_t length = reader.Unsigned(4);
+    reader.Bytes(3);
+    const uint32_t first_view = reader.Unsigned(4);
+    if (first_view > 0 && first_view < length) return std::vector{kIso2011, kAnsi2009};
     return std::vector{kAnsi2009, kIso2011};
   }
   if (version == "035") return std::vector{kAnsi2009};  // Amendment 1.
@@ -261,7 +263,8 @@ MinutiaeView ToView(std::span<const RatedMinutia> minutiae, int position_code, i
   };
   const float left = origin(&Minutia::x);
   const float top = origin(&Minutia::y);
-  MinutiaeView view{position_code, {}, std::min(width, kMaxCoordinate), std::min(height, kMaxCoordinate)};
+  MinutiaeView view{
+      position_code, {}, std::min(width, kMaxCoordinate), std::min(height, kMaxCoordinate)};
   for (const RatedMinutia& minutia : minutiae) {
     const ListedMinutia& listed = view.minutiae.emplace_back(
         ListedMinutia{minutia.x - left, minutia.y - top, -Degrees(minutia.direction), minutia.type,

@@ -104,6 +104,13 @@ absl::StatusOr<GreyImage> DecodeImage(std::string_view bytes) {
   return Resize(image, image.width, static_cast<int>(std::lrint(image.height * stretch)));
 }
 
+bool HasMorePages(std::string_view bytes) {
+  if (ImageFormat(bytes) != "TIFF") return false;
+  int width = 0, height = 0;
+  return readHeaderMemTiff(Data(bytes), bytes.size(), /*n=*/1, &width, &height, nullptr, nullptr,
+                           nullptr, nullptr, nullptr) == 0;
+}
+
 absl::StatusOr<std::string> EncodePng(const GreyImage& image) { return EncodePng(ToPix(image)); }
 
 absl::StatusOr<GreyImage> Resize(const GreyImage& image, int width, int height) {

@@ -40,6 +40,8 @@ std::string_view ImageFormat(std::string_view bytes);
 absl::StatusOr<GreyImage> DecodeImage(std::string_view bytes);
 // From the header alone, and within the limit.
 absl::StatusOr<ImageSize> ReadImageSize(std::string_view bytes);
+// Whether it is a TIFF with more than the one page that DecodeImage reads.
+bool HasMorePages(std::string_view bytes);
 absl::StatusOr<std::string> EncodePng(const GreyImage& image);
 
 // `image` stretched to this size, with its `dpi` scaled as its width is.

@@ -14,14 +14,21 @@ constexpr int kTailPx = 17;
 constexpr int kMaxRowPx = 4200;
 
 // By MinutiaType.
-constexpr std::array<std::array<l_uint8, 3>, 3> kColours = {{{0, 160, 0}, {230, 0, 0}, {0, 80, 255}}};
+constexpr std::array<std::array<l_uint8, 3>, 3> kColours = {
+    {{0, 160, 0}, {230, 0, 0}, {0, 80, 255}}};
 
 void Draw(const Minutia& minutia, float left, float top, PIX* pix) {
   const auto line = [&](float from_angle, float from_radius, float to_angle, float to_radius) {
-    const auto x = [&](float angle, float radius) { return static_cast<int>(std::lrint(minutia.x - left + radius * std::cos(angle))); };
-    const auto y = [&](float angle, float radius) { return static_cast<int>(std::lrint(minutia.y - top + radius * std::sin(angle))); };
+    const auto x = [&](float angle, float radius) {
+      return static_cast<int>(std::lrint(minutia.x - left + radius * std::cos(angle)));
+    };
+    const auto y = [&](float angle, float radius) {
+      return static_cast<int>(std::lrint(minutia.y - top + radius * std::sin(angle)));
+    };
     const auto& colour = kColours[static_cast<int>(minutia.type)];
-    pixRenderLineArb(pix, x(from_angle, from_radius), y(from_angle, from_radius), x(to_angle, to_radius), y(to_angle, to_radius), /*width=*/2, colour[0], colour[1], colour[2]);
+    pixRenderLineArb(pix, x(from_angle, from_radius), y(from_angle, from_radius),
+                     x(to_angle, to_radius), y(to_angle, to_radius), /*width=*/2, colour[0],
+                     colour[1], colour[2]);
   };
   line(minutia.direction, kRingPx, minutia.direction, kTailPx);
   constexpr int kSides = 12;
@@ -41,7 +48,8 @@ PixPtr DrawPanel(const PicturePanel& panel) {
     const auto down = std::ranges::minmax(panel.minutiae, {}, &Minutia::y);
     left = across.min.x - kMargin;
     top = down.min.y - kMargin;
-    backdrop = {static_cast<int>(across.max.x + kMargin - left), static_cast<int>(down.max.y + kMargin - top)};
+    backdrop = {static_cast<int>(across.max.x + kMargin - left),
+                static_cast<int>(down.max.y + kMargin - top)};
     backdrop.pixels.assign(static_cast<size_t>(backdrop.width) * backdrop.height, 255);
   }
   // Paler ridges let the colours stand out.

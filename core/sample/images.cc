@@ -25,7 +25,7 @@ struct Periods {
 constexpr Periods kTypicalPeriods{7, 10.4F};
 constexpr Periods kUsualPeriods{6.2F, 11.4F};
 constexpr Periods kPossiblePeriods{6, 12.4F};
-constexpr int kLeastTypicalQuality = 30;
+constexpr int kLeastClearQuality = 30;
 // How much better a guess must fit than the resolution that a file states.
 constexpr float kOverrulingEvidence = 1.15F;
 
@@ -151,11 +151,12 @@ absl::StatusOr<ImageReader::Attempt> ImageReader::ReadAt(const GreyImage& image,
 // resolution. It can choose among those that scanners are built for.
 absl::StatusOr<ImageReader::Attempt> ImageReader::ReadAtGuessedDpi(const GreyImage& image) {
   absl::StatusOr<Attempt> best = ReadAt(image, kCoreDpi, DpiSource::kRidgeSpacing);
-  if (best.ok() && kTypicalPeriods.Contain(best->ridge_period_px) &&
-      best->finger.quality >= kLeastTypicalQuality) {
-    return best;
-  }
-  for (const int dpi : {2 * kCoreDpi, kCoreDpi / 2}) {
+  // Clear ridges rule out a resolution that would move them away from the typical spacing.
+  const bool clear = best.ok() && best->finger.quality >= kLeastClearQuality;
+  std::vector<int> rivals;
+  if (!clear || best->ridge_period_px > kTypicalPeriods.greatest) rivals.push_back(2 * kCoreDpi);
+  if (!clear || best->ridge_period_px < kTypicalPeriods.least) rivals.push_back(kCoreDpi / 2);
+  for (const int dpi : rivals) {
     absl::StatusOr<Attempt> other = ReadAt(image, dpi, DpiSource::kRidgeSpacing);
     if (other.ok() && (!best.ok() || other->evidence > best->evidence)) best = std::move(other);
   }
@@ -170,7 +171,10 @@ absl::StatusOr<SampleFinger> ImageReader::ReadFinger(const GreyImage& image,
   const int dpi = StatedDpi(image);
   absl::StatusOr<Attempt> stated;
   if (dpi != 0) stated = ReadAt(image, dpi, StatedSource());
-  if (options_.dpi == 0 && !(stated.ok() && kUsualPeriods.Contain(stated->ridge_period_px))) {
+  const bool credible =
+      stated.ok() &&
+      Periods{kUsualPeriods.least, kTypicalPeriods.greatest}.Contain(stated->ridge_period_px);
+  if (options_.dpi == 0 && !credible) {
     absl::StatusOr<Attempt> guessed = ReadAtGuessedDpi(image);
     if (guessed.ok() &&
         (!stated.ok() || guessed->evidence > kOverrulingEvidence * stated->evidence)) {

@@ -30,7 +30,9 @@ absl::StatusOr<Record> Parse(std::string_view file, XytConvention xyt_convention
   if (file.starts_with(kImageRecordSignature)) return ReadImageRecord(file);
   if (IsTransaction(file)) return ReadTransaction(file);
   if (const std::string format(ImageFormat(file)); !format.empty()) {
-    return Record{.format = format + " image", .images = {{.bytes = file}}};
+    Record record{.format = format + " image", .images = {{.bytes = file}}};
+    if (HasMorePages(file)) record.notices.emplace_back("only the first of its pages was read");
+    return record;
   }
   if (LooksLikeXyt(file)) return ReadXyt(file, xyt_convention);
   return Invalid(
@@ -170,7 +172,8 @@ class Assembler {
          .dpi = static_cast<int>(std::lrint(resolution.x_dpi)),
          .dpi_source = source,
          .width = at_core_dpi(view.width, resolution.x_dpi),
-         .height = at_core_dpi(view.height, resolution.y_dpi), .stated_quality = view.quality},
+         .height = at_core_dpi(view.height, resolution.y_dpi),
+         .stated_quality = view.quality},
         positions.front());
     return absl::OkStatus();
   }
@@ -273,13 +276,17 @@ absl::StatusOr<SampleContent> ReadSample(const GreyImage& image, const SampleOpt
   return Assembler({.format = "raw grey image", .images = {view}}, options).Assemble();
 }
 
-absl::StatusOr<SampleContent> ReadSample(std::span<const ListedMinutia> minutiae, const SampleOptions& options) {
+absl::StatusOr<SampleContent> ReadSample(std::span<const ListedMinutia> minutiae,
+                                         const SampleOptions& options) {
   WHORL_RETURN_IF_ERROR(Check(options));
-  const Record record{.format = "list of minutiae", .default_dpi = kCoreDpi, .templates = {{.minutiae = {minutiae.begin(), minutiae.end()}}}};
+  const Record record{.format = "list of minutiae",
+                      .default_dpi = kCoreDpi,
+                      .templates = {{.minutiae = {minutiae.begin(), minutiae.end()}}}};
   return Assembler(record, options).Assemble();
 }
 
-absl::StatusOr<std::string> WriteTemplate(std::span<const SampleFinger> fingers, MinutiaeStandard standard) {
+absl::StatusOr<std::string> WriteTemplate(std::span<const SampleFinger> fingers,
+                                          MinutiaeStandard standard) {
   if (fingers.empty() || fingers.size() > kMaxViewsInRecord) {
     return Invalid("a template holds 1 to ", kMaxViewsInRecord, " fingers, not ", fingers.size());
   }

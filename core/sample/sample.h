@@ -84,10 +84,12 @@ absl::StatusOr<SampleContent> ReadSample(std::string_view file, const SampleOpti
 absl::StatusOr<SampleContent> ReadSample(const GreyImage& image, const SampleOptions& options = {});
 
 // Reads a plain list, at 500 dpi unless `options` say otherwise.
-absl::StatusOr<SampleContent> ReadSample(std::span<const ListedMinutia> minutiae, const SampleOptions& options = {});
+absl::StatusOr<SampleContent> ReadSample(std::span<const ListedMinutia> minutiae,
+                                         const SampleOptions& options = {});
 
 // A minutiae record with a view for each of `fingers`.
-absl::StatusOr<std::string> WriteTemplate(std::span<const SampleFinger> fingers, MinutiaeStandard standard);
+absl::StatusOr<std::string> WriteTemplate(std::span<const SampleFinger> fingers,
+                                          MinutiaeStandard standard);
 
 // The text of one Type-2 field, named like "2.018" or "18", without decoding any image.
 absl::StatusOr<std::string> ReadTextField(std::string_view file, std::string_view field);

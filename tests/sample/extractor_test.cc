@@ -14,10 +14,12 @@ using ::testing::HasSubstr;
 
 template <typename Grey>
 GreyImage Paint(int width, int height, Grey grey) {
-  GreyImage image{width, height, kCoreDpi, std::vector<uint8_t>(static_cast<size_t>(width) * height)};
+  GreyImage image{width, height, kCoreDpi,
+                  std::vector<uint8_t>(static_cast<size_t>(width) * height)};
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
-      image.at(x, y) = static_cast<uint8_t>(std::clamp<float>(grey(static_cast<float>(x), static_cast<float>(y)), 0, 255));
+      image.at(x, y) = static_cast<uint8_t>(
+          std::clamp<float>(grey(static_cast<float>(x), static_cast<float>(y)), 0, 255));
     }
   }
   return image;
@@ -41,19 +43,23 @@ TEST(ExtractorTest, FindsPlantedMinutiaeWhereTheyAre) {
     }
     return sum;
   };
-  const GreyImage image = Paint(320, 280, [&](float x, float y) { return 128 - 100 * std::cos(phase(x, y)); });
+  const GreyImage image =
+      Paint(320, 280, [&](float x, float y) { return 128 - 100 * std::cos(phase(x, y)); });
 
   ForEachTarget([&] {
     const Extraction found = Value(Extract(image));
     EXPECT_NEAR(found.ridge_period_px, 9, 0.4);
     ASSERT_EQ(found.minutiae.size(), planted.size());
     for (const Minutia& truth : planted) {
-      const auto distance = [&](const Minutia& minutia) { return std::hypot(minutia.x - truth.x, minutia.y - truth.y); };
+      const auto distance = [&](const Minutia& minutia) {
+        return std::hypot(minutia.x - truth.x, minutia.y - truth.y);
+      };
       const Minutia nearest = std::ranges::min(found.minutiae, {}, distance);
       EXPECT_LT(distance(nearest), 2);
       EXPECT_LT(std::abs(WrapAngle(nearest.direction - truth.direction)), Radians(12));
       // Just ahead of an ending lies its ridge.
-      const float ahead = std::cos(phase(truth.x + std::cos(truth.direction), truth.y + std::sin(truth.direction)));
+      const float ahead =
+          std::cos(phase(truth.x + std::cos(truth.direction), truth.y + std::sin(truth.direction)));
       if (std::abs(ahead) > 0.8F) {
         EXPECT_EQ(nearest.type, ahead > 0 ? MinutiaType::kEnding : MinutiaType::kBifurcation);
       }
@@ -76,7 +82,8 @@ TEST(ExtractorTest, MatesMatchAndStrangersDoNot) {
     const SampleFinger probe = Only(Touch(finger, 2));
     for (int other = 1; other <= 4; ++other) {
       const float score = Score(probe, Only(Touch(other)));
-      EXPECT_TRUE(finger == other ? score > kSureScore : score < 40) << finger << " " << other << " " << score;
+      EXPECT_TRUE(finger == other ? score > kSureScore : score < 40)
+          << finger << " " << other << " " << score;
     }
   }
 }
@@ -120,18 +127,30 @@ TEST(ExtractorTest, RefusesWhatIsNoFingerprint) {
   EXPECT_THAT(refusal([](float, float) { return 255; }), HasSubstr("blank"));
   EXPECT_THAT(refusal([&](float, float) { return random.Normal(200, 2); }), HasSubstr("blank"));
   EXPECT_THAT(refusal([](float, float) { return 0; }), HasSubstr("saturated"));
-  EXPECT_THAT(refusal([&](float, float) { return random.Uniform(0, 255); }), HasSubstr("no fingerprint"));
-  EXPECT_THAT(refusal([](float x, float y) { return 128 + 99 * std::sin(0.6F * x + 0.3F * y); }), HasSubstr("parallel"));
-  EXPECT_THAT(refusal([](float x, float y) { return 128 + 99 * std::sin(0.7F * std::hypot(x - 160, y - 200)); }), HasSubstr("too few minutiae"));
-  EXPECT_THAT(refusal([](float x, float y) { return std::fmod(x, 9.0F) < 2 || std::fmod(y, 9.0F) < 2 ? 0 : 255; }), HasSubstr("no fingerprint"));
-  EXPECT_THAT(refusal([](float x, float y) { return 255 * (Mix(static_cast<int>(x / 4) * 1000 + static_cast<int>(y / 4)) % 2); }), HasSubstr("no fingerprint"));
+  EXPECT_THAT(refusal([&](float, float) { return random.Uniform(0, 255); }),
+              HasSubstr("no fingerprint"));
+  EXPECT_THAT(refusal([](float x, float y) { return 128 + 99 * std::sin(0.6F * x + 0.3F * y); }),
+              HasSubstr("parallel"));
+  EXPECT_THAT(refusal([](float x, float y) {
+                return 128 + 99 * std::sin(0.7F * std::hypot(x - 160, y - 200));
+              }),
+              HasSubstr("too few minutiae"));
+  EXPECT_THAT(refusal([](float x, float y) {
+                return std::fmod(x, 9.0F) < 2 || std::fmod(y, 9.0F) < 2 ? 0 : 255;
+              }),
+              HasSubstr("no fingerprint"));
+  EXPECT_THAT(refusal([](float x, float y) {
+                return 255 * (Mix(static_cast<int>(x / 4) * 1000 + static_cast<int>(y / 4)) % 2);
+              }),
+              HasSubstr("no fingerprint"));
 }
 
 TEST(ExtractorTest, SurvivesEverySmallSize) {
   ForEachTarget([] {
     for (const int width : {1, 2, 7, 8, 9, 31, 113, 128, 129}) {
       for (const int height : {1, 3, 8, 17, 40}) {
-        const GreyImage image = Paint(width, height, [](float x, float y) { return 128 + 99 * std::sin(0.5F * (x + y)); });
+        const GreyImage image = Paint(
+            width, height, [](float x, float y) { return 128 + 99 * std::sin(0.5F * (x + y)); });
         EXPECT_TRUE(absl::IsInvalidArgument(Extract(image).status()));
         EXPECT_THAT(SplitSlap(image, 4), ::testing::IsEmpty());
       }
@@ -140,11 +159,13 @@ TEST(ExtractorTest, SurvivesEverySmallSize) {
 }
 
 TEST(SlapTest, GivesTheFingersFromLeftToRightAtAnyTilt) {
-  const GreyImage slap = Slap({Touch(1, 2), Touch(2, 2), Touch(3, 2), Touch(4, 2)}, {150, 0, 40, 260});
+  const GreyImage slap =
+      Slap({Touch(1, 2), Touch(2, 2), Touch(3, 2), Touch(4, 2)}, {150, 0, 40, 260});
   for (const float degrees : {0.0F, 25.0F, -35.0F}) {
     const std::vector<GreyImage> tips = SplitSlap(Turned(slap, degrees), 4);
     ASSERT_EQ(tips.size(), 4) << degrees;
-    for (int i = 0; i < 4; ++i) EXPECT_GT(Score(Only(tips[i]), Only(Touch(i + 1))), kSureScore) << degrees;
+    for (int i = 0; i < 4; ++i)
+      EXPECT_GT(Score(Only(tips[i]), Only(Touch(i + 1))), kSureScore) << degrees;
   }
 }
 

@@ -44,11 +44,13 @@ inline std::vector<int> Positions(const SampleContent& content) {
 }
 
 // How many of the minutiae of `a` are in `b` too, in the frame of their images.
-inline int CountShared(const SampleFinger& a, const SampleFinger& b, float px, float degrees, bool same_type = false) {
+inline int CountShared(const SampleFinger& a, const SampleFinger& b, float px, float degrees,
+                       bool same_type = false) {
   return static_cast<int>(std::ranges::count_if(a.minutiae, [&](const Minutia& one) {
     return std::ranges::any_of(b.minutiae, [&](const Minutia& other) {
       return std::hypot(one.x - other.x, one.y - other.y) <= px &&
-             std::abs(WrapAngle(one.direction - other.direction)) <= Radians(degrees) && (!same_type || one.type == other.type);
+             std::abs(WrapAngle(one.direction - other.direction)) <= Radians(degrees) &&
+             (!same_type || one.type == other.type);
     });
   }));
 }

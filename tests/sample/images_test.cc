@@ -10,30 +10,48 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using enum Container;
 
-// Touch(1) as if scanned at `true_dpi`, and labelled with `stated_dpi`.
+// Touch(2) as if scanned at `true_dpi`, and labelled with `stated_dpi`.
 GreyImage ScannedAt(int true_dpi, int stated_dpi) {
-  GreyImage image = Value(Resize(Touch(1), Touch(1).width * true_dpi / kCoreDpi, Touch(1).height * true_dpi / kCoreDpi));
+  GreyImage image = Value(Resize(Touch(2), Touch(2).width * true_dpi / kCoreDpi,
+                                 Touch(2).height * true_dpi / kCoreDpi));
   image.dpi = stated_dpi;
   return image;
 }
 
 TEST(ImagesTest, EveryContainerAndDepthGivesTheSameMinutiae) {
   const SampleFinger original = Only(Touch(1));
-  const std::vector<std::pair<Container, Pixels>> kinds = {
-      {kPng, Pixels::kGrey}, {kPng, Pixels::kColour}, {kPng, Pixels::kPalette}, {kPng, Pixels::kSixteenBits},
-      {kPng, Pixels::kTwelveBitsInSixteen}, {kPng, Pixels::kTransparent}, {kTiff, Pixels::kGrey}, {kTiff, Pixels::kColour},
-      {kTiff, Pixels::kPalette}, {kTiff, Pixels::kTwelveBitsInSixteen}, {kBmp, Pixels::kGrey}, {kBmp, Pixels::kColour},
-      {kBmp, Pixels::kPalette}, {kJpeg, Pixels::kGrey}, {kJpeg, Pixels::kColour}, {kJpeg2000, Pixels::kGrey},
-      {kPnm, Pixels::kGrey}, {kPnm, Pixels::kColour}, {kPnm, Pixels::kSixteenBits}};
+  const std::vector<std::pair<Container, Pixels>> kinds = {{kPng, Pixels::kGrey},
+                                                           {kPng, Pixels::kColour},
+                                                           {kPng, Pixels::kPalette},
+                                                           {kPng, Pixels::kSixteenBits},
+                                                           {kPng, Pixels::kTwelveBitsInSixteen},
+                                                           {kPng, Pixels::kTransparent},
+                                                           {kTiff, Pixels::kGrey},
+                                                           {kTiff, Pixels::kColour},
+                                                           {kTiff, Pixels::kPalette},
+                                                           {kTiff, Pixels::kTwelveBitsInSixteen},
+                                                           {kBmp, Pixels::kGrey},
+                                                           {kBmp, Pixels::kColour},
+                                                           {kBmp, Pixels::kPalette},
+                                                           {kJpeg, Pixels::kGrey},
+                                                           {kJpeg, Pixels::kColour},
+                                                           {kJpeg2000, Pixels::kGrey},
+                                                           {kPnm, Pixels::kGrey},
+                                                           {kPnm, Pixels::kColour},
+                                                           {kPnm, Pixels::kSixteenBits}};
   for (const auto& [container, pixels] : kinds) {
-    SCOPED_TRACE(::testing::PrintToString(std::pair(static_cast<int>(container), static_cast<int>(pixels))));
+    SCOPED_TRACE(
+        ::testing::PrintToString(std::pair(static_cast<int>(container), static_cast<int>(pixels))));
     const std::string file = Encode(Touch(1), container, pixels);
     EXPECT_TRUE(MayHoldImages(file));
     const SampleFinger read = Only(file);
-    EXPECT_GE(CountShared(original, read, 2, 5, /*same_type=*/true), original.minutia_count() * 8 / 10);
+    EXPECT_GE(CountShared(original, read, 2, 5, /*same_type=*/true),
+              original.minutia_count() * 8 / 10);
     EXPECT_EQ(read.dpi, kCoreDpi);
     // Leptonica writes no resolution in these two.
-    EXPECT_EQ(read.dpi_source, container == kPnm || container == kJpeg2000 ? DpiSource::kRidgeSpacing : DpiSource::kFile);
+    EXPECT_EQ(read.dpi_source, container == kPnm || container == kJpeg2000
+                                   ? DpiSource::kRidgeSpacing
+                                   : DpiSource::kFile);
     EXPECT_NE(Refusal(ReadSample(file.substr(0, file.size() * 3 / 4))), "-");
   }
 }
@@ -44,13 +62,21 @@ TEST(ImagesTest, TakesTheResolutionFromTheRequestThenTheFileThenTheRidges) {
     DpiSource source;
   };
   using enum DpiSource;
-  const SampleFinger mate = Only(Touch(1, 2));
-  for (const Case& one : std::vector<Case>{{1000, 1000, 0, kFile}, {569, 569, 0, kFile}, {300, 300, 0, kFile},
-                                           {700, 500, 700, kRequest}, {500, 0, 0, kRidgeSpacing}, {500, 72, 0, kRidgeSpacing},
-                                           {1000, 96, 0, kRidgeSpacing}, {250, 0, 0, kRidgeSpacing}, {500, 300, 0, kRidgeSpacing},
-                                           {1000, 500, 0, kRidgeSpacing}, {500, 1000, 0, kRidgeSpacing}}) {
+  const SampleFinger mate = Only(Touch(2, 2));
+  for (const Case& one : std::vector<Case>{{1000, 1000, 0, kFile},
+                                           {569, 569, 0, kFile},
+                                           {300, 300, 0, kFile},
+                                           {700, 500, 700, kRequest},
+                                           {500, 0, 0, kRidgeSpacing},
+                                           {500, 72, 0, kRidgeSpacing},
+                                           {1000, 96, 0, kRidgeSpacing},
+                                           {250, 0, 0, kRidgeSpacing},
+                                           {500, 300, 0, kRidgeSpacing},
+                                           {1000, 500, 0, kRidgeSpacing},
+                                           {500, 1000, 0, kRidgeSpacing}}) {
     SCOPED_TRACE(::testing::PrintToString(std::pair(one.true_dpi, one.stated_dpi)));
-    const SampleContent content = Value(ReadSample(Encode(ScannedAt(one.true_dpi, one.stated_dpi), kBmp), {.dpi = one.requested_dpi}));
+    const SampleContent content = Value(ReadSample(
+        Encode(ScannedAt(one.true_dpi, one.stated_dpi), kBmp), {.dpi = one.requested_dpi}));
     EXPECT_EQ(content.fingers[0].dpi, one.true_dpi);
     EXPECT_EQ(content.fingers[0].dpi_source, one.source);
     EXPECT_EQ(content.notices.size(), one.source == kRidgeSpacing ? 1 : 0);
@@ -67,6 +93,12 @@ TEST(ImagesTest, AWrongScaleIsNeverSilent) {
   EXPECT_THAT(Refusal(ReadSample(Touch(1), {.dpi = 50})), HasSubstr("50 dpi"));
 }
 
+TEST(ImagesTest, SaysThatItReadsOnePageOfATiff) {
+  EXPECT_THAT(Value(ReadSample(TwoPageTiff(Touch(1)))).notices,
+              ElementsAre(HasSubstr("first of its pages")));
+  EXPECT_FALSE(HasMorePages(Encode(Touch(1), kTiff)));
+}
+
 TEST(ImagesTest, MakesOblongPixelsSquare) {
   const GreyImage tall = Value(Resize(Touch(1), Touch(1).width, Touch(1).height * 3 / 2));
   const SampleFinger read = Only(Encode(tall, kTiff, Pixels::kGrey, 750));
@@ -75,17 +107,23 @@ TEST(ImagesTest, MakesOblongPixelsSquare) {
 }
 
 TEST(ImagesTest, RefusesSizesPastTheLimitsFromTheHeaderAlone) {
-  EXPECT_THAT(Refusal(ReadSample(std::string_view("P5\n60000 60000\n255\n0123456789"))), HasSubstr("too large"));
+  EXPECT_THAT(Refusal(ReadSample(std::string_view("P5\n60000 60000\n255\n0123456789"))),
+              HasSubstr("too large"));
   EXPECT_THAT(Refusal(ReadSample(Wsq(65535, 65535, {}, false))), HasSubstr("too large"));
   EXPECT_THAT(Refusal(ReadSample(GreyImage{100'000, 100'000})), HasSubstr("too large"));
   EXPECT_THAT(Refusal(ReadSample(GreyImage{-1, 5})), HasSubstr("empty"));
-  EXPECT_THAT(Refusal(ReadSample(GreyImage{10, 10, 500, {1, 2, 3}})), HasSubstr("3 bytes are not 10 x 10"));
-  EXPECT_THAT(Refusal(ReadSample(GreyImage{1000, 10, 0, std::vector<uint8_t>(10'000)}, {.dpi = 100})), HasSubstr("15 cm"));
+  EXPECT_THAT(Refusal(ReadSample(GreyImage{10, 10, 500, {1, 2, 3}})),
+              HasSubstr("3 bytes are not 10 x 10"));
+  EXPECT_THAT(
+      Refusal(ReadSample(GreyImage{1000, 10, 0, std::vector<uint8_t>(10'000)}, {.dpi = 100})),
+      HasSubstr("15 cm"));
 
   ImagePart huge{1, {}};
   huge.encoded = "P5\n5000 5000\n255\n0123456789";
-  EXPECT_THAT(Refusal(ReadSample(ImageRecord(ImageStandard::kIso2005, std::vector(5, huge)))), HasSubstr("pixels in all"));
-  EXPECT_THAT(Refusal(ReadSample(ImageRecord(ImageStandard::kIso2011, std::vector(65, huge)))), HasSubstr("more than 64"));
+  EXPECT_THAT(Refusal(ReadSample(ImageRecord(ImageStandard::kIso2005, std::vector(5, huge)))),
+              HasSubstr("pixels in all"));
+  EXPECT_THAT(Refusal(ReadSample(ImageRecord(ImageStandard::kIso2011, std::vector(65, huge)))),
+              HasSubstr("more than 64"));
 }
 
 TEST(WsqTest, AConstantLowestBandIsAFlatImageAtEverySize) {
@@ -100,7 +138,8 @@ TEST(WsqTest, AConstantLowestBandIsAFlatImageAtEverySize) {
 }
 
 TEST(WsqTest, HaarValuesAreBlocks) {
-  const GreyImage image = Value(DecodeImage(Wsq(64, 64, {{0, 20, -30}, {0, 0, 0, 10}}, /*haar=*/true)));
+  const GreyImage image =
+      Value(DecodeImage(Wsq(64, 64, {{0, 20, -30}, {0, 0, 0, 10}}, /*haar=*/true)));
   EXPECT_EQ(image.at(5, 5), 100);
   EXPECT_EQ(image.at(40, 5), 120);
   EXPECT_EQ(image.at(5, 40), 70);
@@ -118,7 +157,8 @@ TEST(WsqTest, RefusesEveryTruncation) {
 TEST(PictureTest, MarksTheMinutiaeAndNothingElse) {
   const GreyImage white{100, 80, kCoreDpi, std::vector<uint8_t>(8000, 255)};
   const std::vector<RatedMinutia> minutiae = {{{30, 40, Radians(90), MinutiaType::kEnding}}};
-  const GreyImage picture = Value(DecodeImage(Value(DrawMinutiae(std::array{PicturePanel{white, minutiae}}))));
+  const GreyImage picture =
+      Value(DecodeImage(Value(DrawMinutiae(std::array{PicturePanel{white, minutiae}}))));
   EXPECT_LT(picture.at(30, 52), 128);
   EXPECT_EQ(picture.at(30, 28), 255);
   EXPECT_EQ(picture.at(42, 40), 255);

@@ -18,7 +18,9 @@ using enum MinutiaeStandard;
 
 constexpr std::array kStandards = {kIso2005, kIso2011, kAnsi2004, kAnsi2009};
 
-std::vector<ListedMinutia> Listed(int finger) { return ToView(Only(Touch(finger)).minutiae, 0).minutiae; }
+std::vector<ListedMinutia> Listed(int finger) {
+  return ToView(Only(Touch(finger)).minutiae, 0).minutiae;
+}
 GreyImage Blank() { return {200, 200, kCoreDpi, std::vector<uint8_t>(40'000, 255)}; }
 
 TEST(TemplateTest, EveryStandardReadsBackWhatWasWritten) {
@@ -30,7 +32,8 @@ TEST(TemplateTest, EveryStandardReadsBackWhatWasWritten) {
     EXPECT_FALSE(MayHoldImages(file));
     ASSERT_THAT(Positions(read), ElementsAre(2, 7));
     for (int i = 0; i < 2; ++i) {
-      EXPECT_EQ(CountShared(fingers[i], read.fingers[i], 0.71F, 1.01F, /*same_type=*/true), fingers[i].minutia_count());
+      EXPECT_EQ(CountShared(fingers[i], read.fingers[i], 0.71F, 1.01F, /*same_type=*/true),
+                fingers[i].minutia_count());
       EXPECT_EQ(read.fingers[i].stated_quality, fingers[i].quality);
       EXPECT_EQ(read.fingers[i].extractor_version, 0);
     }
@@ -73,10 +76,12 @@ TEST(TemplateTest, TakesPaddingButNeitherLessNorMore) {
 
 TEST(TemplateTest, ScalesByItsResolutionOrTheRequests) {
   const std::string file = Value(WriteTemplate(std::array{Only(Touch(1))}, kIso2005));
-  const auto with_resolution = [&](char high, char low) { return std::string(file).replace(18, 4, {high, low, high, low}); };
+  const auto with_resolution = [&](char high, char low) {
+    return std::string(file).replace(18, 4, {high, low, high, low});
+  };
   const float x = Only(file).minutiae[0].x;
   EXPECT_FLOAT_EQ(Only(with_resolution('\x01', '\x8a')).minutiae[0].x, x / 2);  // 394 a centimetre.
-  EXPECT_FLOAT_EQ(Only(with_resolution('\x01', '\xf4')).minutiae[0].x, x);      // 500, meant as dpi.
+  EXPECT_FLOAT_EQ(Only(with_resolution('\x01', '\xf4')).minutiae[0].x, x);  // 500, meant as dpi.
   EXPECT_THAT(Refusal(ReadSample(with_resolution(0, 0))), HasSubstr("name its dpi"));
   EXPECT_FLOAT_EQ(Only(with_resolution(0, 0), {.dpi = 250}).minutiae[0].x, 2 * x);
 }
@@ -87,15 +92,18 @@ TEST(TemplateTest, ReportsAnUnusableViewAndKeepsTheOthers) {
   const std::string file = Value(WriteTemplate(fingers, kAnsi2004));
   const SampleContent read = Value(ReadSample(file));
   EXPECT_THAT(Positions(read), ElementsAre(2));
-  EXPECT_THAT(read.notices, ElementsAre(AllOf(HasSubstr("position 1"), HasSubstr("too few minutiae"))));
+  EXPECT_THAT(read.notices,
+              ElementsAre(AllOf(HasSubstr("position 1"), HasSubstr("too few minutiae"))));
   EXPECT_THAT(Refusal(ReadSample(file, {.position = 2})), HasSubstr("several finger positions"));
 }
 
 TEST(ImageRecordTest, ReadsEachStandardRawOrCompressed) {
-  for (const ImageStandard standard : {ImageStandard::kIso2005, ImageStandard::kAnsi2004, ImageStandard::kIso2011}) {
+  for (const ImageStandard standard :
+       {ImageStandard::kIso2005, ImageStandard::kAnsi2004, ImageStandard::kIso2011}) {
     for (const bool compressed : {false, true}) {
       const auto part = [&](int position) {
-        return ImagePart{position, Touch(position), compressed ? Encode(Touch(position), Container::kPnm) : ""};
+        return ImagePart{position, Touch(position),
+                         compressed ? Encode(Touch(position), Container::kPnm) : ""};
       };
       const std::string file = ImageRecord(standard, {part(1), part(2)});
       const SampleContent read = Value(ReadSample(file + "\r\n"));
@@ -111,24 +119,33 @@ TEST(ImageRecordTest, ReadsEachStandardRawOrCompressed) {
 TEST(ImageRecordTest, ReadsOtherDepths) {
   std::string packed, wide;
   const std::vector<uint8_t>& pixels = Touch(1).pixels;
-  for (size_t i = 0; i < pixels.size(); i += 2) packed += static_cast<char>((pixels[i] & 0xf0) | pixels[i + 1] >> 4);
-  for (const uint8_t pixel : pixels) wide += {static_cast<char>(pixel >> 4), static_cast<char>(pixel << 4)};
-  for (const ImagePart& part : {ImagePart{1, Touch(1), packed, 4}, ImagePart{1, Touch(1), wide, 12}}) {
-    const GreyImage read = Only(ImageRecord(ImageStandard::kIso2005, {part}), {.keep_images = true}).image;
-    EXPECT_TRUE(std::ranges::equal(read.pixels, pixels, [&](int a, int b) { return std::abs(a - b) <= (part.bits == 4 ? 15 : 1); }));
+  for (size_t i = 0; i < pixels.size(); i += 2)
+    packed += static_cast<char>((pixels[i] & 0xf0) | pixels[i + 1] >> 4);
+  for (const uint8_t pixel : pixels)
+    wide += {static_cast<char>(pixel >> 4), static_cast<char>(pixel << 4)};
+  for (const ImagePart& part :
+       {ImagePart{1, Touch(1), packed, 4}, ImagePart{1, Touch(1), wide, 12}}) {
+    const GreyImage read =
+        Only(ImageRecord(ImageStandard::kIso2005, {part}), {.keep_images = true}).image;
+    EXPECT_TRUE(std::ranges::equal(read.pixels, pixels, [&](int a, int b) {
+      return std::abs(a - b) <= (part.bits == 4 ? 15 : 1);
+    }));
   }
 }
 
 TEST(TransactionTest, ACardGivesItsUsableFingersAndReportsTheRest) {
-  const std::string card = Transaction({Tagged(2, {{2, "00"}, {18, " DOE, JANE "}}), Type4({1, Touch(1)}), Type4({2, Blank()}),
-                                        Tagged(10, {{999, "\x1c\x1d a face"}}), Type14({3, Touch(3), Encode(Touch(3), Container::kPng)}),
-                                        Tagged(14, {{13, "4"}, {18, "4\x1fXX"}}), Type14({kPlainRightThumb, Touch(1, 2)}),
-                                        Type14({kPlainLeftThumb, Touch(2)})});
+  const std::string card =
+      Transaction({Tagged(2, {{2, "00"}, {18, " DOE, JANE "}}), Type4({1, Touch(1)}),
+                   Type4({2, Blank()}), Tagged(10, {{999, "\x1c\x1d a face"}}),
+                   Type14({3, Touch(3), Encode(Touch(3), Container::kPng)}),
+                   Tagged(14, {{13, "4"}, {18, "4\x1fXX"}}),
+                   Type14({kPlainRightThumb, Touch(1, 2)}), Type14({kPlainLeftThumb, Touch(2)})});
   const SampleContent read = Value(ReadSample(card));
   EXPECT_THAT(Positions(read), ElementsAre(1, 3, 6));
   EXPECT_EQ(read.fingers[1].finger.print, Only(Touch(3)).finger.print);
   EXPECT_EQ(read.fingers[1].extractor_version, kExtractorVersion);
-  EXPECT_THAT(read.notices, ElementsAre(HasSubstr("Type-10"), HasSubstr("amputated"), AllOf(HasSubstr("position 2"), HasSubstr("blank")),
+  EXPECT_THAT(read.notices, ElementsAre(HasSubstr("Type-10"), HasSubstr("amputated"),
+                                        AllOf(HasSubstr("position 2"), HasSubstr("blank")),
                                         AllOf(HasSubstr("position 11"), HasSubstr("skipped"))));
   EXPECT_EQ(read.fields, (TextFields{{18, " DOE, JANE "}}));
   EXPECT_EQ(Value(ReadTextField(card, "2.018")), "DOE, JANE");
@@ -138,19 +155,24 @@ TEST(TransactionTest, ACardGivesItsUsableFingersAndReportsTheRest) {
 }
 
 TEST(TransactionTest, WithoutAUsableFingerItIsRefusedWithEachCause) {
-  EXPECT_THAT(Refusal(ReadSample(Transaction({Type4({1, Blank()}), Type4({2, Touch(1), "garbage"})}))),
-              AllOf(HasSubstr("no usable finger"), HasSubstr("blank"), HasSubstr("not a PNG")));
-  EXPECT_THAT(Refusal(ReadSample(Transaction(std::vector(1000, Tagged(2, {}))))), HasSubstr("more than 1000"));
+  EXPECT_THAT(
+      Refusal(ReadSample(Transaction({Type4({1, Blank()}), Type4({2, Touch(1), "garbage"})}))),
+      AllOf(HasSubstr("no usable finger"), HasSubstr("blank"), HasSubstr("not a PNG")));
+  EXPECT_THAT(Refusal(ReadSample(Transaction(std::vector(1000, Tagged(2, {}))))),
+              HasSubstr("more than 1000"));
 }
 
 TEST(TransactionTest, SlapsSupplyTheFingersThatAreMissing) {
-  const GreyImage slap = Slap({Touch(1, 2), Touch(2, 2), Touch(3, 2), Touch(4, 2)}, {150, 0, 40, 260});
-  const SampleContent left = Value(ReadSample(Transaction({Type4({kLeftSlap, slap}), Type4({9, Touch(2)})})));
+  const GreyImage slap =
+      Slap({Touch(1, 2), Touch(2, 2), Touch(3, 2), Touch(4, 2)}, {150, 0, 40, 260});
+  const SampleContent left =
+      Value(ReadSample(Transaction({Type4({kLeftSlap, slap}), Type4({9, Touch(2)})})));
   ASSERT_THAT(Positions(left), ElementsAre(9, 10, 8, 7));
   EXPECT_EQ(left.fingers[0].finger.print, Only(Touch(2)).finger.print);
   EXPECT_GT(Score(left.fingers[3], Only(Touch(4))), kSureScore);
 
-  const SampleContent three = Value(ReadSample(Transaction({Type4({kRightSlap, Slap({Touch(1), Touch(2), Touch(3)}, {90, 0, 40})})})));
+  const SampleContent three = Value(ReadSample(
+      Transaction({Type4({kRightSlap, Slap({Touch(1), Touch(2), Touch(3)}, {90, 0, 40})})})));
   EXPECT_THAT(Positions(three), ElementsAre(0, 0, 0));
   EXPECT_THAT(three.notices, ElementsAre(HasSubstr("3 of its 4")));
 
@@ -170,7 +192,8 @@ std::string Xyt(XytConvention convention) {
   for (const ListedMinutia& minutia : Listed(1)) {
     const int64_t angle = std::lrint(minutia.angle_degrees) + 720;
     const bool m1 = convention == XytConvention::kM1;
-    text += absl::StrFormat("%.0f %.0f %d 50\n", minutia.x, m1 ? minutia.y : 500 - minutia.y, m1 ? angle % 360 / 2 : (angle + 180) % 360);
+    text += absl::StrFormat("%.0f %.0f %d 50\n", minutia.x, m1 ? minutia.y : 500 - minutia.y,
+                            m1 ? angle % 360 / 2 : (angle + 180) % 360);
   }
   return text;
 }
@@ -184,23 +207,28 @@ TEST(XytTest, MatchesUnderItsOwnConventionAndObjectsToTheOther) {
     EXPECT_THAT(Refusal(ReadSample(Xyt(convention))), HasSubstr("name its xyt convention"));
   }
   EXPECT_THAT(Refusal(ReadSample(Xyt(kNbis), {.xyt_convention = kM1})), HasSubstr("above 180"));
-  EXPECT_THAT(Value(ReadSample(Xyt(kM1), {.xyt_convention = kNbis})).notices, ElementsAre(HasSubstr("m1")));
+  EXPECT_THAT(Value(ReadSample(Xyt(kM1), {.xyt_convention = kNbis})).notices,
+              ElementsAre(HasSubstr("m1")));
 }
 
 TEST(XytTest, ReadsFilesAsPeopleSaveThem) {
   const SampleOptions options{.xyt_convention = XytConvention::kNbis};
   const std::string clean = Xyt(XytConvention::kNbis);
-  const auto replaced = [&](const char* from, const char* to) { return absl::StrReplaceAll(clean, {{from, to}}); };
+  const auto replaced = [&](const char* from, const char* to) {
+    return absl::StrReplaceAll(clean, {{from, to}});
+  };
   for (const std::string& text :
-       {replaced("\n", "\r\n"), replaced("\n", "\r"), replaced("\n", "\n\n"), replaced(" ", "\t"), replaced(" ", ";"), replaced(" ", ", "),
-        replaced(" 50\n", "\n"), "\xef\xbb\xbf" + clean, "Print 7 of 2024\n\nX Y Theta Quality\n" + clean, "# 1 2 3\n41\n" + clean,
+       {replaced("\n", "\r\n"), replaced("\n", "\r"), replaced("\n", "\n\n"), replaced(" ", "\t"),
+        replaced(" ", ";"), replaced(" ", ", "), replaced(" 50\n", "\n"), "\xef\xbb\xbf" + clean,
+        "Print 7 of 2024\n\nX Y Theta Quality\n" + clean, "# 1 2 3\n41\n" + clean,
         clean.substr(0, clean.size() - 1)}) {
     EXPECT_EQ(Only(text, options).finger, Only(clean, options).finger) << text.substr(0, 40);
   }
   EXPECT_THAT(Refusal(ReadSample("y x t q\n" + clean, options)), HasSubstr("in that order"));
   EXPECT_THAT(Refusal(ReadSample("1 2 3 4\n1 2 3\n" + clean, options)), HasSubstr("line 2"));
   EXPECT_THAT(Refusal(ReadSample("1 2 x 4\n" + clean, options)), HasSubstr("line 1"));
-  EXPECT_THAT(Refusal(ReadSample(std::string_view("Dear colleague"), options)), HasSubstr("not recognised"));
+  EXPECT_THAT(Refusal(ReadSample(std::string_view("Dear colleague"), options)),
+              HasSubstr("not recognised"));
 }
 
 }  // namespace

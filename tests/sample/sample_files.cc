@@ -21,6 +21,12 @@ std::string Pack(std::initializer_list<std::pair<int64_t, int>> fields) {
   return out;
 }
 
+std::string Take(l_uint8* data, size_t size) {
+  std::string file(reinterpret_cast<const char*>(data), size);
+  lept_free(data);
+  return file;
+}
+
 PixPtr Convert(PixPtr grey, Pixels pixels) {
   switch (pixels) {
     case Pixels::kGrey:
@@ -48,18 +54,24 @@ PixPtr Convert(PixPtr grey, Pixels pixels) {
   return nullptr;
 }
 
-std::string Segment(int marker, const std::string& body) { return Pack({{marker, 2}, {std::ssize(body) + 2, 2}}) + body; }
+std::string Segment(int marker, const std::string& body) {
+  return Pack({{marker, 2}, {std::ssize(body) + 2, 2}}) + body;
+}
 
 std::string WsqFilters(bool haar) {
-  const std::vector<double> taps = haar ? std::vector{0.707106781, -0.707106781}
-                                        : std::vector{0.852698679, 0.377402856, -0.110624404, -0.023849465, 0.037828456,
-                                                      0.788485616, -0.418092273, -0.040689418, 0.064538883};
+  const std::vector<double> taps =
+      haar ? std::vector{0.707106781, -0.707106781}
+           : std::vector{0.852698679, 0.377402856,  -0.110624404, -0.023849465, 0.037828456,
+                         0.788485616, -0.418092273, -0.040689418, 0.064538883};
   std::string table = Pack({{haar ? 2 : 9, 1}, {haar ? 2 : 7, 1}});
-  for (const double tap : taps) table += Pack({{tap < 0, 1}, {9, 1}, {std::llround(std::abs(tap) * 1e9), 4}});
+  for (const double tap : taps)
+    table += Pack({{tap < 0, 1}, {9, 1}, {std::llround(std::abs(tap) * 1e9), 4}});
   return table;
 }
 
-std::string Data(const ImagePart& part) { return part.encoded.empty() ? RawPixels(part.image) : part.encoded; }
+std::string Data(const ImagePart& part) {
+  return part.encoded.empty() ? RawPixels(part.image) : part.encoded;
+}
 
 }  // namespace
 
@@ -70,9 +82,17 @@ std::string Encode(const GreyImage& image, Container container, Pixels pixels, i
   l_uint8* data = nullptr;
   size_t size = 0;
   pixWriteMem(&data, &size, pix.get(), kFormats[static_cast<int>(container)]);
-  std::string file(reinterpret_cast<const char*>(data), size);
-  lept_free(data);
-  return file;
+  return Take(data, size);
+}
+
+std::string TwoPageTiff(const GreyImage& page) {
+  PIXA* pages = pixaCreate(2);
+  for (int i = 0; i < 2; ++i) pixaAddPix(pages, ToPix(page).release(), L_INSERT);
+  l_uint8* data = nullptr;
+  size_t size = 0;
+  pixaWriteMemMultipageTiff(&data, &size, pages);
+  pixaDestroy(&pages);
+  return Take(data, size);
 }
 
 std::string RawPixels(const GreyImage& image) { return {image.pixels.begin(), image.pixels.end()}; }
@@ -95,8 +115,10 @@ std::string Wsq(int width, int height, const std::vector<std::vector<int>>& valu
     codes += Pack({{2, 1}, {subbands[i].width * subbands[i].height - std::ssize(values[i]), 2}});
   }
   std::string stuffed;
-  for (const char byte : codes) stuffed += byte == '\xff' ? std::string("\xff\0", 2) : std::string(1, byte);
-  return "\xff\xa0" + Segment(0xffa8, "NIST_COM 2\nPPI 500") + Segment(0xffa4, WsqFilters(haar)) + Segment(0xffa5, quantisers) +
+  for (const char byte : codes)
+    stuffed += byte == '\xff' ? std::string("\xff\0", 2) : std::string(1, byte);
+  return "\xff\xa0" + Segment(0xffa8, "NIST_COM 2\nPPI 500") + Segment(0xffa4, WsqFilters(haar)) +
+         Segment(0xffa5, quantisers) +
          Segment(0xffa2, Pack({{255, 2}, {height, 2}, {width, 2}, {100, 3}, {1, 3}, {0, 3}})) +
          Segment(0xffa6, huffman) + Segment(0xffa3, Pack({{0, 1}})) + stuffed + "\xff\xa1";
 }
@@ -105,42 +127,68 @@ std::string ImageRecord(ImageStandard standard, const std::vector<ImagePart>& pa
   const ImagePart& first = parts.front();
   const int dpi = first.image.dpi;
   const int compression = first.bits != 8 ? int{first.bits < 8} : first.encoded.empty() ? 0 : 5;
-  const std::string coding = Pack({{1, 1}, {dpi, 2}, {dpi, 2}, {dpi, 2}, {dpi, 2}, {first.bits, 1}, {compression, 1}});
+  const std::string coding =
+      Pack({{1, 1}, {dpi, 2}, {dpi, 2}, {dpi, 2}, {dpi, 2}, {first.bits, 1}, {compression, 1}});
   std::string views;
   for (const ImagePart& part : parts) {
     const std::string size = Pack({{part.image.width, 2}, {part.image.height, 2}});
     const std::string data = Data(part);
-    const std::string view =
-        standard == ImageStandard::kIso2011
-            ? std::string(15, '\0') + Pack({{part.position, 1}, {0, 1}}) + coding + '\0' + size + Pack({{std::ssize(data), 4}}) + data
-            : Pack({{part.position, 1}, {0x01013200, 4}}) + size + '\0' + data;
+    const std::string view = standard == ImageStandard::kIso2011
+                                 ? std::string(15, '\0') + Pack({{part.position, 1}, {0, 1}}) +
+                                       coding + '\0' + size + Pack({{std::ssize(data), 4}}) + data
+                                 : Pack({{part.position, 1}, {0x01013200, 4}}) + size + '\0' + data;
     views += Pack({{std::ssize(view) + 4, 4}}) + view;
   }
   if (standard == ImageStandard::kIso2011) {
-    return std::string("FIR\0" "020\0", 8) + Pack({{std::ssize(views) + 16, 4}, {std::ssize(parts), 2}, {std::ssize(parts), 2}}) + views;
+    return std::string(
+               "FIR\0"
+               "020\0",
+               8) +
+           Pack({{std::ssize(views) + 16, 4}, {std::ssize(parts), 2}, {std::ssize(parts), 2}}) +
+           views;
   }
   const std::string product(standard == ImageStandard::kAnsi2004 ? 4 : 0, '\x01');
-  return std::string("FIR\0" "010\0", 8) + Pack({{0, 2}, {std::ssize(views) + 32 + std::ssize(product), 4}}) + product +
+  return std::string(
+             "FIR\0"
+             "010\0",
+             8) +
+         Pack({{0, 2}, {std::ssize(views) + 32 + std::ssize(product), 4}}) + product +
          Pack({{31, 4}, {std::ssize(parts), 1}}) + coding + Pack({{0, 2}}) + views;
 }
 
 NistRecord Tagged(int type, const std::map<int, std::string>& fields) {
   std::string rest;
-  for (const auto& [number, text] : fields) rest += absl::StrFormat("\x1d%d.%03d:", type, number) + text;
+  for (const auto& [number, text] : fields)
+    rest += absl::StrFormat("\x1d%d.%03d:", type, number) + text;
   const auto start = [type](size_t length) { return absl::StrFormat("%d.001:%09d", type, length); };
   return {type, start(start(0).size() + rest.size() + 1) + rest + "\x1c"};
 }
 
 NistRecord Type4(const ImagePart& part) {
   const std::string data = Data(part);
-  return {4, Pack({{std::ssize(data) + 18, 4}, {0, 2}, {part.position, 1}, {-1, 4}, {-1, 1}, {0, 1}, {part.image.width, 2},
-                   {part.image.height, 2}, {!part.encoded.empty(), 1}}) + data};
+  return {4, Pack({{std::ssize(data) + 18, 4},
+                   {0, 2},
+                   {part.position, 1},
+                   {-1, 4},
+                   {-1, 1},
+                   {0, 1},
+                   {part.image.width, 2},
+                   {part.image.height, 2},
+                   {!part.encoded.empty(), 1}}) +
+                 data};
 }
 
 NistRecord Type14(const ImagePart& part) {
   const std::string dpi = absl::StrCat(part.image.dpi);
-  return Tagged(14, {{6, absl::StrCat(part.image.width)}, {7, absl::StrCat(part.image.height)}, {8, "1"}, {9, dpi}, {10, dpi},
-                     {11, part.encoded.empty() ? "NONE" : "PNG"}, {12, "8"}, {13, absl::StrCat(part.position)}, {999, Data(part)}});
+  return Tagged(14, {{6, absl::StrCat(part.image.width)},
+                     {7, absl::StrCat(part.image.height)},
+                     {8, "1"},
+                     {9, dpi},
+                     {10, dpi},
+                     {11, part.encoded.empty() ? "NONE" : "PNG"},
+                     {12, "8"},
+                     {13, absl::StrCat(part.position)},
+                     {999, Data(part)}});
 }
 
 NistRecord Type9(Type9Block block, int position, std::span<const ListedMinutia> minutiae) {
@@ -150,10 +198,12 @@ NistRecord Type9(Type9Block block, int position, std::span<const ListedMinutia> 
     const int64_t x = std::lrint(minutia.x * 5.08);
     const int64_t y = std::lrint(minutia.y * 5.08);
     if (block == Type9Block::kM1) {
-      rows.push_back(absl::StrFormat("1\x1f%.0f\x1f%.0f\x1f%d\x1f%d\x1f%d", minutia.x, minutia.y, angle / 2 % 180, 1, 50));
+      rows.push_back(absl::StrFormat("1\x1f%.0f\x1f%.0f\x1f%d\x1f%d\x1f%d", minutia.x, minutia.y,
+                                     angle / 2 % 180, 1, 50));
     } else {
       const bool fbi = block == Type9Block::kFbi;
-      rows.push_back(absl::StrFormat("1\x1f%04d%04d%03d\x1f%d\x1f%c", x, fbi ? y : 5000 - y, (angle + (fbi ? 0 : 180)) % 360, 0, 'A'));
+      rows.push_back(absl::StrFormat("1\x1f%04d%04d%03d\x1f%d\x1f%c", x, fbi ? y : 5000 - y,
+                                     (angle + (fbi ? 0 : 180)) % 360, 0, 'A'));
     }
   }
   const std::string list = absl::StrJoin(rows, "\x1e");
@@ -175,7 +225,8 @@ std::string Transaction(const std::vector<NistRecord>& records) {
 
 GreyImage Slap(const std::vector<GreyImage>& fingers, const std::vector<int>& drops) {
   const int pitch = fingers.front().width;
-  GreyImage slap{pitch * static_cast<int>(fingers.size()), fingers.front().height + std::ranges::max(drops), kCoreDpi};
+  GreyImage slap{pitch * static_cast<int>(fingers.size()),
+                 fingers.front().height + std::ranges::max(drops), kCoreDpi};
   slap.pixels.assign(static_cast<size_t>(slap.width) * slap.height, fingers.front().pixels.front());
   for (int i = 0; i < std::ssize(fingers); ++i) {
     for (int y = 0; y < fingers[i].height; ++y) {
@@ -186,7 +237,8 @@ GreyImage Slap(const std::vector<GreyImage>& fingers, const std::vector<int>& dr
 }
 
 GreyImage Turned(const GreyImage& image, float degrees) {
-  const PixPtr turned(pixRotate(ToPix(image).get(), Radians(degrees), L_ROTATE_AREA_MAP, L_BRING_IN_WHITE, image.width, image.height));
+  const PixPtr turned(pixRotate(ToPix(image).get(), Radians(degrees), L_ROTATE_AREA_MAP,
+                                L_BRING_IN_WHITE, image.width, image.height));
   GreyImage result = FromPix(turned.get());
   result.dpi = image.dpi;
   return result;

@@ -18,8 +18,10 @@ enum class Container { kPng, kTiff, kBmp, kJpeg, kJpeg2000, kPnm };
 enum class Pixels { kGrey, kColour, kPalette, kSixteenBits, kTwelveBitsInSixteen, kTransparent };
 
 // `y_dpi` is that of `image` unless it is given.
-std::string Encode(const GreyImage& image, Container container, Pixels pixels = Pixels::kGrey, int y_dpi = 0);
+std::string Encode(const GreyImage& image, Container container, Pixels pixels = Pixels::kGrey,
+                   int y_dpi = 0);
 
+std::string TwoPageTiff(const GreyImage& page);
 std::string RawPixels(const GreyImage& image);
 
 // A WSQ file at 500 dpi whose subbands are coded up to the last of `values`, in steps of 32, about

@@ -11,7 +11,7 @@ namespace whorl::fit {
 
 struct Impression {
   std::string finger;
-  
+
   std::vector<extract::Candidate> candidates;
 };
 

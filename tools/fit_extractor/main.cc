@@ -27,8 +27,10 @@ absl::StatusOr<std::vector<Impression>> ReadSet(const path& folder) {
   std::vector<Impression> impressions;
   for (const ImpressionFile& file : files) {
     WHORL_ASSIGN_OR_RETURN(GreyImage image, ReadImage(file.path));
-    if (image.dpi == 0) return absl::InvalidArgumentError(file.path.string() + " states no resolution");
-    WHORL_ASSIGN_OR_RETURN(image, Resize(image, image.width * kCoreDpi / image.dpi, image.height * kCoreDpi / image.dpi));
+    if (image.dpi == 0)
+      return absl::InvalidArgumentError(file.path.string() + " states no resolution");
+    WHORL_ASSIGN_OR_RETURN(image, Resize(image, image.width * kCoreDpi / image.dpi,
+                                         image.height * kCoreDpi / image.dpi));
     impressions.push_back({file.finger, FindCandidates(extract::Ridges(image))});
   }
   return impressions;
@@ -36,7 +38,11 @@ absl::StatusOr<std::vector<Impression>> ReadSet(const path& folder) {
 
 std::string ToSource(const extract::Rater& rater) {
   const auto row = [](const extract::Rater::Hidden& values) {
-    return "{" + absl::StrJoin(values, ", ", [](std::string* out, float value) { absl::StrAppendFormat(out, "%#.4gF", value); }) + "},\n";
+    return "{" +
+           absl::StrJoin(
+               values, ", ",
+               [](std::string* out, float value) { absl::StrAppendFormat(out, "%#.4gF", value); }) +
+           "},\n";
   };
   std::string source = "// A Rater, as tools/fit_extractor wrote it.\n{{\n";
   for (const extract::Rater::Hidden& weights : rater.weights) source += row(weights);
@@ -54,20 +60,24 @@ absl::Status Run(const path& output, const std::vector<path>& folders) {
   for (const path& folder : folders) {
     WHORL_ASSIGN_OR_RETURN(sets.emplace_back(), ReadSet(folder));
     if (examples.emplace_back(Label(sets.back())).empty()) {
-      return absl::InvalidArgumentError(folder.string() + " has no impressions that match each other");
+      return absl::InvalidArgumentError(folder.string() +
+                                        " has no impressions that match each other");
     }
   }
   const extract::Rater rater = TrainRater(examples);
   WHORL_RETURN_IF_ERROR(Write(output / "fitted_rater.inc", ToSource(rater)));
 
-  std::cout << "All pairs, in percent: EER and FNMR at FMR 0.1%, fitted on all sets and on the others\n";
+  std::cout
+      << "All pairs, in percent: EER and FNMR at FMR 0.1%, fitted on all sets and on the others\n";
   std::vector<Trial> unseen;
   for (size_t i = 0; i < sets.size(); ++i) {
     std::vector<std::vector<Example>> others = examples;
     others.erase(others.begin() + static_cast<ptrdiff_t>(i));
     std::cout << absl::StrFormat("%-16s", folders[i].filename().string());
-    for (const Trial& trial : {RunTrial(rater, sets[i]), unseen.emplace_back(RunTrial(TrainRater(others), sets[i]))}) {
-      std::cout << absl::StrFormat("%9.2f%7.2f", 100 * trial.equal_error_rate, 100 * trial.false_non_match_rate);
+    for (const Trial& trial :
+         {RunTrial(rater, sets[i]), unseen.emplace_back(RunTrial(TrainRater(others), sets[i]))}) {
+      std::cout << absl::StrFormat("%9.2f%7.2f", 100 * trial.equal_error_rate,
+                                   100 * trial.false_non_match_rate);
     }
     std::cout << std::endl;
   }
