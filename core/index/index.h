@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/index/index_options.h"
+#include "core/minutiae/placement.h"
 #include "core/minutiae/print.h"
 #include "core/minutiae/print_list.h"
 
@@ -34,6 +35,12 @@ struct VoteWork {
   uint64_t postings_read = 0;
 };
 
+// What a vote says beyond its rank.
+struct Hint {
+  Placement placement;
+  float log2_odds;  // Rough, and comparable between tables.
+};
+
 // A probe, hashed. Thread-safe.
 class Query {
  public:
@@ -44,6 +51,9 @@ class Query {
   // print may have been emptied since the table was built.
   virtual VoteWork Vote(const PostingTable& table, const PrintList& prints,
                         std::span<uint32_t> votes) const = 0;
+
+  // Means something only if the index GivesHints.
+  virtual Hint HintOf(uint32_t /*vote*/) const { return {}; }
 };
 
 // A locality-sensitive hashing scheme for prints. It holds no prints itself. Thread-safe.
@@ -56,6 +66,8 @@ class Index {
 
   // Differs whenever the entries of a print would: a saved table is good under one signature only.
   virtual std::string Signature() const = 0;
+
+  virtual bool GivesHints() const { return false; }
 
   virtual void AppendEntries(PrintView print, std::vector<IndexEntry>& entries) const = 0;
 

@@ -20,19 +20,19 @@ namespace {
 constexpr int kWordsPerPrint = 310;
 constexpr int kLeastTrianglesPerMinutia = 3;
 // Missing and spurious minutiae change who is whose neighbour, so a probe tries more.
-constexpr float kProbeTrianglesPerEnrolled = 4;
+constexpr float kProbeTrianglesPerEnrolled = 3;
 
 // The grid, and how far a triangle's measures stray between impressions.
 constexpr float kLengthCellPx = 8;
 constexpr float kApexCellPx = 8;
 constexpr int kDirectionCells = 12;
-constexpr float kLengthStrayPx = 2.2F;
+constexpr float kLengthStrayPx = 3;
 constexpr float kApexStrayPx = 2.2F;
 constexpr float kStrayPerPx = 0.01F;
 constexpr float kDirectionStrayTurns = 0.016F;
 // A cell is looked up if the mate's triangle lies there with at least this chance.
-constexpr float kLeastChance = 0.015F;
-constexpr float kEnrolledFalloff = 1.5F;
+constexpr float kLeastChance = 0.06F;
+constexpr float kEnrolledFalloff = 2;
 
 struct Point {
   float x, y;
@@ -189,6 +189,8 @@ int PathPosition(PrintView print, Triangle corners) {
 class TripletIndex final : public Index {
  public:
   std::string Signature() const override { return "triplet 1"; }
+
+  bool GivesHints() const override { return true; }
 
   void AppendEntries(PrintView print, std::vector<IndexEntry>& entries) const override {
     for (const Triangle triangle : LocalTriangles(print, EnrolledTriangles(print))) {

@@ -26,23 +26,25 @@ constexpr uint32_t kWeightShift = 21;
 constexpr uint32_t kWeightMask = ~0U << kWeightShift;
 constexpr uint32_t kEachField = 1 | 1 << 7 | 1 << 14;
 constexpr float kPlacementStepPx = kPoseStepPx / 4;
-// Placements agree if each field differs by less than 8: 22 degrees, or 24 pixels.
+// Placements agree if each field differs by less than 8: 22 degrees, or 32 pixels.
 constexpr uint32_t kAgreementBias = 8 * kEachField;
 constexpr uint32_t kDisagreementBits = (kFieldMask & ~15U) * kEachField;
 
 // A hit's weight is its log likelihood ratio, in these units, less that of a worthless hit.
 constexpr float kWeightPerDoubling = 4;
-constexpr float kWorthlessDoublings = 4;
+constexpr float kWorthlessDoublings = 0;
 constexpr uint32_t kMostWeight = 63;
+// Leaves room for one more hit below the sign bit.
+constexpr uint32_t kMostVoteWeight = (1023 - kMostWeight) << kWeightShift;
 // What each hit that disagrees takes from a vote.
-constexpr int kDoubt = 3;
+constexpr int kDoubt = 1;
 // Stand in for the prints that a small table lacks to tell how rare a key is.
 constexpr float kPriorPrints = 8192;
 constexpr float kPriorPostings = 4;
 // The postings to read, rarest and likeliest first.
-constexpr float kPostingsPerPrint = 10;
+constexpr float kPostingsPerPrint = 5;
 
-constexpr size_t kHitsAtOnce = 1024;
+constexpr float kLog2OddsPerDoubling = 18;
 
 struct Read {
   const Posting* postings;
@@ -62,10 +64,11 @@ class TripletQuery final : public Query {
       hashes_.push_back(hash);
       log_chances_.push_back(std::log2(chance));
       // The probe's centre, as seen from the triangle.
-      const float cos = std::cos(2 * kPi * pose.heading_turns) / kPlacementStepPx;
-      const float sin = std::sin(2 * kPi * pose.heading_turns) / kPlacementStepPx;
+      const float heading = std::rint(pose.heading_turns * 128);
+      const float cos = std::cos(heading * kPi / 64) / kPlacementStepPx;
+      const float sin = std::sin(heading * kPi / 64) / kPlacementStepPx;
       views_.push_back({-pose.x * cos - pose.y * sin, pose.x * sin - pose.y * cos,
-                        static_cast<int32_t>(std::lrint(pose.heading_turns * 128))});
+                        static_cast<int32_t>(heading)});
     }
   }
 
@@ -74,24 +77,20 @@ class TripletQuery final : public Query {
     std::ranges::fill(votes, 0);
     const std::vector<Read> reads = ChooseReads(table, prints.size());
     VoteWork work{.buckets_read = reads.size()};
-    alignas(64) std::array<uint32_t, kHitsAtOnce + 2 * PostingTable::kPadding> hits;
-    alignas(64) std::array<uint32_t, kHitsAtOnce + 2 * PostingTable::kPadding> postings;
-    size_t pending = 0;
     for (size_t k = 0; k < reads.size(); ++k) {
       if (k + kReadAhead < reads.size()) Prefetch(reads[k + kReadAhead]);
-      const Read& read = reads[k];
-      work.postings_read += read.count;
-      for (uint32_t done = 0; done < read.count; done += hn::Lanes(kInts)) {
-        const Ints some = hn::LoadU(kInts, reinterpret_cast<const int32_t*>(read.postings + done));
-        hn::StoreU(some, kInts, reinterpret_cast<int32_t*>(&postings[pending]));
-        hn::StoreU(Hits(some, read), kInts, reinterpret_cast<int32_t*>(&hits[pending]));
-        pending += std::min<size_t>(hn::Lanes(kInts), read.count - done);
-        if (pending >= kHitsAtOnce)
-          Tally(postings.data(), hits.data(), std::exchange(pending, 0), votes.data());
-      }
+      work.postings_read += reads[k].count;
+      Tally(reads[k], reinterpret_cast<int32_t*>(votes.data()));
     }
-    Tally(postings.data(), hits.data(), pending, votes.data());
     return work;
+  }
+
+  Hint HintOf(uint32_t vote) const override {
+    const auto px = [&](int shift) {
+      return static_cast<int8_t>(vote >> shift << 1) * (kPlacementStepPx / 2);
+    };
+    return {{static_cast<uint8_t>(vote >> 14 << 1), px(0), px(7)},
+                kLog2OddsPerDoubling * std::log2(static_cast<float>(vote >> kWeightShift) + 1)};
   }
 
  private:
@@ -148,6 +147,8 @@ class TripletQuery final : public Query {
     for (uint32_t k = 0; k < count + 15; k += 16) __builtin_prefetch(read.postings + k);
   }
 
+  static Ints All(uint32_t bits) { return hn::Set(kInts, static_cast<int32_t>(bits)); }
+
   // sin(pi * x / 2^31), from two parabolas.
   static Floats Sine(Ints x) {
     const Floats half_turns = hn::ConvertTo(kFloats, x) * hn::Set(kFloats, 0x1p-31F);
@@ -157,22 +158,20 @@ class TripletQuery final : public Query {
 
   Ints Hits(Ints postings, const Read& read) const {
     const View& view = views_[read.lookup];
-    const auto all = [](uint32_t bits)
-                         HWY_ATTR { return hn::Set(kInts, static_cast<int32_t>(bits)); };
-    const Ints heading = postings & all(~0U << 26);
+    const Ints heading = postings & All(~0U << 26);
     const Floats sin = Sine(heading);
-    const Floats cos = Sine(heading + all(1U << 30));
+    const Floats cos = Sine(heading + All(1U << 30));
     const Floats ahead = hn::Set(kFloats, view.ahead);
     const Floats aside = hn::Set(kFloats, view.aside);
     // Each place is shifted down to its own bits, times four.
     const Ints x = hn::NearestInt(hn::MulSub(ahead, cos, aside * sin)) +
-                   (hn::ShiftRight<14>(postings) & all(31 << 2));
+                   (hn::ShiftRight<14>(postings) & All(31 << 2));
     const Ints y = hn::NearestInt(hn::MulAdd(ahead, sin, aside * cos)) +
-                   (hn::ShiftRight<19>(postings) & all(31 << 2));
+                   (hn::ShiftRight<19>(postings) & All(31 << 2));
     const Ints rotation =
-        hn::ShiftRight<25>(heading - all(static_cast<uint32_t>(view.heading) << 25));
-    const Ints field = all(kFieldMask);
-    const Ints hits = all(uint32_t{read.lookup_weight} << kWeightShift) |
+        hn::ShiftRight<25>(heading - All(static_cast<uint32_t>(view.heading) << 25));
+    const Ints field = All(kFieldMask);
+    const Ints hits = All(uint32_t{read.lookup_weight} << kWeightShift) |
                       hn::ShiftLeft<14>(rotation & field) | hn::ShiftLeft<7>(y & field) |
                       (x & field);
     return hn::IfThenZeroElse(hn::Abs(rotation) > hn::Set(kInts, max_rotation_steps_), hits);
@@ -182,16 +181,20 @@ class TripletQuery final : public Query {
   // weight and moves the guess along, as the skin stretches. One that disagrees wears the guess
   // down, and replaces it once it weighs more. This needs one word for each print, so all votes
   // stay in the cache, and it has no branch to mispredict.
-  static void Tally(const Posting* postings, const uint32_t* hits, size_t count, uint32_t* votes) {
-    for (size_t k = 0; k < count; ++k) {
-      uint32_t& vote = votes[SlotOf(postings[k])];
-      const int64_t guess = vote;
-      const int64_t hit = hits[k];
-      const int64_t confirmed = std::min<int64_t>((guess & kWeightMask) + hit, kWeightMask | hit);
-      const int64_t doubted = std::max(guess - (int64_t{kDoubt} << kWeightShift), hit);
-      const int64_t agrees =
-          -static_cast<int64_t>(((hit - guess + kAgreementBias) & kDisagreementBits) == 0);
-      vote = static_cast<uint32_t>((confirmed & agrees) | (doubted & ~agrees));
+  void Tally(const Read& read, int32_t* votes) const {
+    const auto* const bucket = reinterpret_cast<const int32_t*>(read.postings);
+    const Ints last = hn::Set(kInts, bucket[read.count - 1]);
+    for (uint32_t done = 0; done < read.count; done += hn::Lanes(kInts)) {
+      // Lanes past the end repeat the last posting, and so write the same vote again.
+      const Ints postings = hn::IfThenElse(hn::FirstN(kInts, std::min<size_t>(read.count - done, PostingTable::kPadding)),
+                                           hn::LoadU(kInts, bucket + done), last);
+      const Ints slots = postings & All(0xffff);
+      const Ints guess = hn::GatherIndex(kInts, votes, slots);
+      const Ints hit = Hits(postings, read);
+      const Ints confirmed = hn::Min(guess & All(kWeightMask), All(kMostVoteWeight)) + hit;
+      const Ints doubted = hn::Max(guess - All(kDoubt << kWeightShift), hit);
+      const auto agrees = ((hit - guess + All(kAgreementBias)) & All(kDisagreementBits)) == All(0);
+      hn::ScatterIndex(hn::IfThenElse(agrees, confirmed, doubted), kInts, votes, slots);
     }
   }
 

@@ -19,9 +19,9 @@ struct TrianglePose {
   float heading_turns;
 };
 
-// A posting's payload: heading in 64ths of a turn (6 bits), then y and x in steps of 12 pixels
+// A posting's payload: heading in 64ths of a turn (6 bits), then y and x in steps of 16 pixels
 // (5 bits each). Places wrap around, which only lets a few more chance hits agree.
-inline constexpr float kPoseStepPx = 12;
+inline constexpr float kPoseStepPx = 16;
 
 inline uint16_t PackPose(TrianglePose pose) {
   const auto steps = [](float value) { return static_cast<uint32_t>(value + 1024.5F); };

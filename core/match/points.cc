@@ -3,15 +3,10 @@
 #include <cmath>
 
 namespace whorl {
-namespace {
 
-struct UnitVector {
-  float cos, sin;
-};
-
-const std::array<UnitVector, 256>& UnitVectors() {
+const std::array<std::complex<float>, 256>& UnitVectors() {
   static const auto kTable = [] {
-    std::array<UnitVector, 256> table{};
+    std::array<std::complex<float>, 256> table{};
     for (size_t steps = 0; steps < table.size(); ++steps) {
       const float angle = static_cast<float>(steps) * PackedMinutia::kRadiansPerStep;
       table[steps] = {std::cos(angle), std::sin(angle)};
@@ -20,8 +15,6 @@ const std::array<UnitVector, 256>& UnitVectors() {
   }();
   return kTable;
 }
-
-}  // namespace
 
 UnpackedPrint::UnpackedPrint(PrintView print) {
   static constexpr std::array<float, 4> kTypeSign = {0, 1, -1, 0};
@@ -40,8 +33,8 @@ UnpackedPrint::UnpackedPrint(PrintView print) {
     x[i] = static_cast<float>(minutia.x());
     y[i] = static_cast<float>(minutia.y());
     direction_steps[i] = minutia.direction_steps();
-    cos[i] = unit_vectors[minutia.direction_steps()].cos;
-    sin[i] = unit_vectors[minutia.direction_steps()].sin;
+    cos[i] = unit_vectors[minutia.direction_steps()].real();
+    sin[i] = unit_vectors[minutia.direction_steps()].imag();
     type[i] = kTypeSign[static_cast<int>(minutia.type())];
   }
 }

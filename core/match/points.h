@@ -2,6 +2,7 @@
 #define WHORL_CORE_MATCH_POINTS_H_
 
 #include <array>
+#include <complex>
 #include <cstdint>
 
 #include "core/minutiae/print.h"
@@ -28,6 +29,9 @@ struct Points {
   Column<float> type;
   int count;
 };
+
+// The direction of each of the packed steps.
+const std::array<std::complex<float>, 256>& UnitVectors();
 
 // A print as it was captured, with the directions also in their packed steps.
 struct UnpackedPrint : Points {

@@ -1,8 +1,5 @@
 #include "core/search/catalog.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -12,9 +9,6 @@
 
 namespace whorl {
 namespace {
-
-// Upkeep yields to calls, but still gets enough of a busy machine to keep up with them.
-constexpr int kUpkeepNiceness = 8;
 
 void SortBySubject(std::vector<OwnedPrint>& prints) {
   if (!std::ranges::is_sorted(prints, {}, &OwnedPrint::subject)) {
@@ -154,13 +148,13 @@ absl::Status Catalog::Purge() {
   for (LiveSegment& segment : std::vector(snapshot()->segments)) {
     if (segment.removed_count() == 0) continue;
     const LiveSegment source = std::move(segment);  // Frees each one as soon as it is replaced.
-    Merge({&source, 1}, WorkerPool::Shared());
+    Merge({&source, 1});
   }
   return saved_.EraseOthers(snapshot()->segments);
 }
 
 void Catalog::Settle() {
-  while (Tidy(WorkerPool::Shared())) {
+  while (Tidy()) {
   }
 }
 
@@ -190,9 +184,7 @@ void Catalog::Publish(Snapshot next) {
 }
 
 void Catalog::KeepUp() {
-  // Linux keeps a niceness for each thread, and the pool's threads inherit this one's.
-  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kUpkeepNiceness);
-  WorkerPool pool(WorkerPool::Shared().cores());
+  WorkerPool::MoveThreadToBackground();
   bool busy = false;
   const auto has_work = [&] {
     mutex_.AssertReaderHeld();
@@ -204,15 +196,15 @@ void Catalog::KeepUp() {
       if (stopping_) return;
       changed_ = false;
     }
-    busy = Tidy(pool);
+    busy = Tidy();
   }
 }
 
-bool Catalog::Tidy(WorkerPool& pool) {
+bool Catalog::Tidy() {
   absl::MutexLock upkeep(&upkeep_mutex_);
   if (const std::vector<LiveSegment> sources = ChooseMerge(snapshot()->segments);
       !sources.empty()) {
-    Merge(sources, pool);
+    Merge(sources);
     return true;
   }
   const std::shared_ptr<const Snapshot> current = snapshot();
@@ -221,11 +213,11 @@ bool Catalog::Tidy(WorkerPool& pool) {
   return saved_.SaveOne(current->segments);
 }
 
-void Catalog::Merge(std::span<const LiveSegment> sources, WorkerPool& pool) {
+void Catalog::Merge(std::span<const LiveSegment> sources) {
   std::vector<OwnedPrint> prints;
   for (const LiveSegment& source : sources) AppendLivePrints(source, prints);
   SortBySubject(prints);
-  std::vector<LiveSegment> merged = BuildSegments(sources[0]->position, prints, *index_, pool);
+  std::vector<LiveSegment> merged = BuildSegments(sources[0]->position, prints, *index_, WorkerPool::Shared());
 
   absl::MutexLock write(&write_mutex_);
   Snapshot next = *snapshot();

@@ -1,7 +1,8 @@
 #include "core/search/leaders.h"
 
 #include <algorithm>
-#include <functional>
+#include <limits>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/search/leaders.cc"
@@ -11,38 +12,54 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace whorl::HWY_NAMESPACE {
+namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Keeps up to twice as many as wanted. Each time it then drops half, the bar for the rest rises,
-// and soon whole vectors of votes fall below it.
-std::vector<uint16_t> Leaders(std::span<const uint32_t> votes, const LiveSegment& segment,
-                              size_t count) {
-  std::vector<uint64_t> kept;  // A vote above its slot.
-  kept.reserve(std::min(2 * count, votes.size()));
-  uint32_t bar = 0;
-  const auto keep_best = [&] {
-    std::nth_element(kept.begin(), kept.begin() + (count - 1), kept.end(), std::greater());
-    kept.resize(count);
-    bar = kept.back() >> 16;
-  };
+// A vote, and how many are higher.
+struct Bar {
+  uint32_t vote;
+  size_t above;
+};
 
+Bar BarAt(uint32_t bar, std::span<const uint32_t> votes) {
+  uint32_t above = 0;
+  for (const uint32_t vote : votes) above += vote > bar ? 1 : 0;
+  return {bar, above};
+}
+
+std::vector<uint32_t> PlacesAbove(Bar bar, std::span<const uint32_t> votes) {
   const hn::ScalableTag<uint32_t> words;
-  for (size_t first = 0; first < votes.size(); first += hn::Lanes(words)) {
-    const size_t end = std::min(first + hn::Lanes(words), votes.size());
-    if (end < votes.size() &&
-        hn::AllFalse(words, hn::LoadU(words, &votes[first]) > hn::Set(words, bar))) {
-      continue;
-    }
-    for (size_t slot = first; slot < end; ++slot) {
-      if (votes[slot] <= bar || !segment.IsLive(slot)) continue;
-      kept.push_back(uint64_t{votes[slot]} << 16 | slot);
-      if (kept.size() == 2 * count) keep_best();
-    }
+  std::vector<uint32_t> places(bar.above + hn::Lanes(words));
+  size_t found = 0;
+  uint32_t place = 0;
+  for (; place + hn::Lanes(words) <= votes.size(); place += hn::Lanes(words)) {
+    const auto above = hn::LoadU(words, &votes[place]) > hn::Set(words, bar.vote);
+    hn::StoreU(hn::Compress(hn::Iota(words, 0) + hn::Set(words, place), above), words, &places[found]);
+    found += hn::CountTrue(words, above);
   }
-  if (kept.size() > count) keep_best();
-  std::ranges::sort(kept, std::greater());
-  return {kept.begin(), kept.end()};
+  for (; place < votes.size(); ++place) {
+    if (votes[place] > bar.vote) places[found++] = place;
+  }
+  places.resize(found);
+  return places;
+}
+
+}  // namespace
+
+// Counting votes is so much quicker than moving them that a bisection beats a selection.
+std::vector<uint32_t> Leaders(std::span<const uint32_t> votes, size_t count) {
+  Bar low = BarAt(0, votes);
+  if (low.above <= count) return PlacesAbove(low, votes);
+  Bar high = {std::numeric_limits<uint32_t>::max(), 0};
+  while (high.vote - low.vote > 1 && low.above - high.above > count / 16) {
+    const Bar middle = BarAt(std::midpoint(low.vote, high.vote), votes);
+    (middle.above > count ? low : high) = middle;
+  }
+  std::vector<uint32_t> places = PlacesAbove(low, votes);
+  auto spare = static_cast<ptrdiff_t>(count - high.above);
+  std::erase_if(places, [&](uint32_t place) { return votes[place] <= high.vote && --spare < 0; });
+  return places;
 }
 
 }  // namespace whorl::HWY_NAMESPACE
@@ -53,9 +70,8 @@ namespace whorl {
 
 HWY_EXPORT(Leaders);
 
-std::vector<uint16_t> Leaders(std::span<const uint32_t> votes, const LiveSegment& segment,
-                              size_t count) {
-  return HWY_DYNAMIC_DISPATCH(Leaders)(votes, segment, count);
+std::vector<uint32_t> Leaders(std::span<const uint32_t> votes, size_t count) {
+  return HWY_DYNAMIC_DISPATCH(Leaders)(votes, count);
 }
 
 }  // namespace whorl

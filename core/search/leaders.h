@@ -6,14 +6,11 @@
 #include <span>
 #include <vector>
 
-#include "core/search/segment.h"
-
 namespace whorl {
 
-// The live slots of `segment` with the `count` highest of `votes`, highest first. Slots without a
-// vote are left out.
-std::vector<uint16_t> Leaders(std::span<const uint32_t> votes, const LiveSegment& segment,
-                              size_t count);
+// The places of the `count` highest votes above 0, in ascending order. The last sixteenth of them
+// may be swapped for as many of the next best.
+std::vector<uint32_t> Leaders(std::span<const uint32_t> votes, size_t count);
 
 }  // namespace whorl
 

@@ -37,6 +37,7 @@ struct Candidate {
 struct SearchWork {
   uint64_t buckets_read = 0;
   uint64_t postings_read = 0;
+  uint64_t prints_overlaid = 0;
   uint64_t prints_screened = 0;
   uint64_t prints_compared = 0;
 };

@@ -35,10 +35,11 @@ std::pair<size_t, size_t> Segment::SlotsOf(SubjectKey subject) const {
 
 void LiveSegment::Remove(std::span<const size_t> slots) {
   if (slots.empty()) return;
-  std::vector<bool> removed = removed_ ? *removed_ : std::vector<bool>(segment_->size());
-  for (const size_t slot : slots) removed[slot] = true;
-  removed_ = std::make_shared<const std::vector<bool>>(std::move(removed));
-  removed_count_ += slots.size();
+  std::vector<uint16_t> added(slots.begin(), slots.end());
+  std::ranges::sort(added);
+  std::vector<uint16_t> all(removed_count() + added.size());
+  std::ranges::merge(removed(), added, all.begin());
+  removed_ = std::make_shared<const std::vector<uint16_t>>(std::move(all));
 }
 
 std::vector<LiveSegment> BuildSegments(Position position, std::span<const OwnedPrint> prints,

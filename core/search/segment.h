@@ -1,7 +1,9 @@
 #ifndef WHORL_CORE_SEARCH_SEGMENT_H_
 #define WHORL_CORE_SEARCH_SEGMENT_H_
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -54,17 +56,20 @@ class LiveSegment {
   const Segment* operator->() const { return segment_.get(); }
   const std::shared_ptr<const Segment>& shared() const { return segment_; }
 
-  bool IsLive(size_t slot) const { return removed_ == nullptr || !(*removed_)[slot]; }
-  size_t removed_count() const { return removed_count_; }
-  size_t live_count() const { return segment_->size() - removed_count_; }
+  // The slots of the removed prints, in ascending order.
+  std::span<const uint16_t> removed() const {
+    return removed_ ? std::span(*removed_) : std::span<const uint16_t>();
+  }
+  bool IsLive(size_t slot) const { return !std::ranges::binary_search(removed(), slot); }
+  size_t removed_count() const { return removed().size(); }
+  size_t live_count() const { return segment_->size() - removed_count(); }
 
   // The slots must be live. Other copies are not affected.
   void Remove(std::span<const size_t> slots);
 
  private:
   std::shared_ptr<const Segment> segment_;
-  std::shared_ptr<const std::vector<bool>> removed_;
-  size_t removed_count_ = 0;
+  std::shared_ptr<const std::vector<uint16_t>> removed_;
 };
 
 // A catalog at one moment.

@@ -1,0 +1,165 @@
+#include "core/search/shortlist.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "core/match/overlay.h"
+#include "core/search/leaders.h"
+
+namespace whorl {
+namespace {
+
+// How many of a million prints pass each sieve. Smaller galleries let a larger share through: these
+// numbers go with the square root of the size.
+constexpr float kOverlaidOfMillion = 16000;
+constexpr float kScreenedOfMillion = 800;
+constexpr float kComparedOfMillion = 150;
+constexpr float kLeastGallery = 40000;
+// Without hints the screen takes the overlay's place, and so gets more.
+constexpr float kScreenedWithoutHints = 4;
+// A small segment's votes are noisy, so it gives more than its share.
+constexpr size_t kLeastLeadersPerSegment = 32;
+constexpr size_t kPrefetchedPrints = 8;
+
+// A print of the gallery, and how like the probe it seems so far.
+struct Lead {
+  const Segment* segment;
+  uint32_t slot;
+  float likeness = 0;
+
+  PrintView print() const { return segment->prints[slot]; }
+};
+
+void KeepBest(std::vector<Lead>& leads, size_t count) {
+  if (leads.size() <= count) return;
+  std::ranges::nth_element(leads, leads.begin() + count, std::greater(), &Lead::likeness);
+  leads.resize(count);
+}
+
+// Sets each lead's likeness, while the prints of the next few come from memory.
+template <typename Rate>
+void RateEach(std::span<Lead> leads, const Rate& rate) {
+  for (size_t k = 0; k < leads.size() + kPrefetchedPrints; ++k) {
+    if (k < leads.size()) {
+      const PrintView print = leads[k].print();
+      for (size_t i = 0; i < print.size() + 15; i += 16) __builtin_prefetch(print.data() + i);
+    }
+    if (k >= kPrefetchedPrints) {
+      Lead& lead = leads[k - kPrefetchedPrints];
+      lead.likeness = rate(lead);
+    }
+  }
+}
+
+// The first two sieves.
+class Preselector {
+ public:
+  Preselector(const Index& index, PrintView probe, const SearchOptions& options)
+      : query_(index.Prepare(probe, {options.max_rotation_degrees, std::sqrt(options.effort)})) {
+    if (index.GivesHints()) overlay_.emplace(probe);
+  }
+
+  // Of the prints with the `count` highest votes, the `kept` that fit best.
+  std::vector<Lead> LeadsIn(const LiveSegment& segment, size_t count, size_t kept,
+                            SearchProgress& progress) const {
+    thread_local std::vector<uint32_t> buffer(PostingTable::kMaxPrints);
+    const std::span votes(buffer.data(), segment->size());
+    const VoteWork work = query_->Vote(*segment->table, segment->prints, votes);
+    progress.Count(&SearchWork::buckets_read, work.buckets_read);
+    progress.Count(&SearchWork::postings_read, work.postings_read);
+    for (const uint16_t slot : segment.removed()) votes[slot] = 0;
+
+    std::vector<Lead> leads;
+    for (const uint32_t slot : Leaders(votes, count)) leads.push_back({&*segment, slot});
+    if (!overlay_) return leads;
+    progress.Count(&SearchWork::prints_overlaid, leads.size());
+    RateEach(leads, [&](const Lead& lead) {
+      const Hint hint = query_->HintOf(votes[lead.slot]);
+      return hint.log2_odds + overlay_->Fit(lead.print(), hint.placement);
+    });
+    KeepBest(leads, kept);
+    return leads;
+  }
+
+ private:
+  std::unique_ptr<Query> query_;
+  std::optional<Overlay> overlay_;
+};
+
+void AppendEveryPrint(const LiveSegment& segment, std::vector<Lead>& leads) {
+  for (uint32_t slot = 0; slot < segment->size(); ++slot) {
+    if (segment.IsLive(slot)) leads.push_back({&*segment, slot});
+  }
+}
+
+// How many prints pass each sieve.
+struct Quotas {
+  Quotas(size_t prints, const Index& index, const SearchOptions& options) {
+    const float scale =
+        options.effort * std::sqrt(std::max(static_cast<float>(prints), kLeastGallery) / 1e6F);
+    const auto quota = [&](float of_million) {
+      return std::max<size_t>(std::lrint(scale * of_million), 2 * options.max_candidates);
+    };
+    screened = quota(kScreenedOfMillion * (index.GivesHints() ? 1 : kScreenedWithoutHints));
+    voted = index.GivesHints() ? quota(kOverlaidOfMillion) : screened;
+    compared = quota(kComparedOfMillion);
+  }
+
+  size_t voted, screened, compared;
+};
+
+}  // namespace
+
+std::vector<SubjectKey> Shortlist(std::span<const LiveSegment* const> segments, const Index& index,
+                                  PrintView probe, const Matcher& matcher,
+                                  const SearchOptions& options, SearchProgress& progress) {
+  size_t prints = 0;
+  for (const LiveSegment* segment : segments) prints += segment->live_count();
+  const Quotas quotas(prints, index, options);
+  // Preparing a query takes about as long as screening the quota again.
+  const auto skips_index = [&](const LiveSegment* segment) {
+    return !(*segment)->table || prints <= 2 * quotas.screened;
+  };
+
+  struct Share {
+    const LiveSegment* segment;
+    std::vector<Lead> leads = {};
+  };
+  std::vector<Share> shares;
+  for (const LiveSegment* segment : segments) {
+    if (!skips_index(segment)) shares.push_back({segment});
+  }
+  std::vector<Lead> leads;
+  if (!shares.empty()) {
+    const Preselector preselector(index, probe, options);
+    progress.ForEachPart(shares, 1, [&](std::span<Share> one) {
+      const LiveSegment& segment = *one[0].segment;
+      // One segment may hold all the likely prints, such as the many aliases of one finger.
+      const size_t count = std::max({quotas.voted * segment.live_count() / prints,
+                                     kLeastLeadersPerSegment, quotas.compared});
+      one[0].leads = preselector.LeadsIn(segment, count, quotas.screened, progress);
+    });
+    for (const Share& share : shares) std::ranges::copy(share.leads, std::back_inserter(leads));
+    if (index.GivesHints()) KeepBest(leads, quotas.screened);
+  }
+  for (const LiveSegment* segment : segments) {
+    if (skips_index(segment)) AppendEveryPrint(*segment, leads);
+  }
+
+  if (leads.size() > quotas.compared) {
+    progress.Count(&SearchWork::prints_screened, leads.size());
+    progress.ForEachPart(leads, SearchProgress::kPrintsPerTask, [&](std::span<Lead> part) {
+      RateEach(part, [&](const Lead& lead) { return matcher.Screen(lead.print()); });
+    });
+    KeepBest(leads, quotas.compared);
+  }
+  std::vector<SubjectKey> subjects;
+  subjects.reserve(leads.size());
+  for (const Lead& lead : leads) subjects.push_back(lead.segment->subjects[lead.slot]);
+  return subjects;
+}
+
+}  // namespace whorl
