@@ -11,6 +11,7 @@ whorl_program(whorl
     convert_command.cc
     enrolment_plan.cc
     enroll_command.cc
+    evaluate_command.cc
     evaluate_sweeps_command.cc
     export_command.cc
     file_list.cc

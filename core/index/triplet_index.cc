@@ -17,21 +17,22 @@ namespace {
 
 // A print's minutiae and postings share a budget of four-byte words, so that small prints, which
 // are the hard ones to find, get the most triangles for each minutia.
-constexpr int kWordsPerPrint = 310;
+constexpr int kWordsPerPrint = 320;
 constexpr int kLeastTrianglesPerMinutia = 3;
 // Missing and spurious minutiae change who is whose neighbour, so a probe tries more.
 constexpr float kProbeTrianglesPerEnrolled = 3;
 
 // The grid, and how far a triangle's measures stray between impressions.
-constexpr float kLengthCellPx = 8;
-constexpr float kApexCellPx = 8;
-constexpr int kDirectionCells = 12;
+constexpr float kLengthCellPx = 10;
+constexpr float kApexCellPx = 10;
+constexpr int kDirectionCells = 20;
 constexpr float kLengthStrayPx = 3;
 constexpr float kApexStrayPx = 2.2F;
+constexpr float kBaseEndStrayPx = 3.5F;
 constexpr float kStrayPerPx = 0.01F;
-constexpr float kDirectionStrayTurns = 0.016F;
+constexpr float kDirectionStrayTurns = 0.015F;
 // A cell is looked up if the mate's triangle lies there with at least this chance.
-constexpr float kLeastChance = 0.06F;
+constexpr float kLeastChance = 0.03F;
 constexpr float kEnrolledFalloff = 2;
 
 struct Point {
@@ -115,9 +116,10 @@ class LookupPlanner {
   // `chance` is that of the mate having enrolled this triangle at all.
   void AddTriangle(PrintView probe, Triangle corners, float chance) {
     // Noise may change which side is longest, or flip a flat triangle.
-    std::ranges::sort(corners);
-    do {
-      const Shape shape(probe, corners);
+    const auto [a, b, c] = corners;
+    for (const Triangle order :
+         {Triangle{a, b, c}, {a, c, b}, {b, a, c}, {b, c, a}, {c, a, b}, {c, b, a}}) {
+      const Shape shape(probe, order);
       const float stray = kLengthStrayPx + kStrayPerPx * shape.length;
       if (shape.height < -2 * stray) continue;
       const float reach = std::abs(shape.along) + shape.length / 2;
@@ -125,7 +127,7 @@ class LookupPlanner {
       if (shape.length - rival_side < -3 * stray) continue;
       AddShape(shape, chance * ChanceToStay(shape.height / stray) *
                           ChanceToStay((shape.length - rival_side) / (1.3F * stray)));
-    } while (std::ranges::next_permutation(corners).found);
+    }
   }
 
   std::vector<TripletLookup> Finish() && { return std::move(lookups_); }
@@ -138,7 +140,11 @@ class LookupPlanner {
 
   void AddShape(const Shape& shape, float chance) {
     const float growth = kStrayPerPx * shape.length;
-    const float direction_stray = kDirectionStrayTurns * kDirectionCells;
+    // Directions are measured from the base, whose own is the less sure the shorter it is.
+    const float base_stray = kBaseEndStrayPx / (2 * kPi * shape.length);
+    const float direction_stray =
+        std::sqrt(kDirectionStrayTurns * kDirectionStrayTurns + base_stray * base_stray) *
+        kDirectionCells;
     const std::array<float, Shape::kMeasures> strays = {(kLengthStrayPx + growth) / kLengthCellPx,
                                                         (kApexStrayPx + growth) / kApexCellPx,
                                                         (kApexStrayPx + growth) / kApexCellPx,

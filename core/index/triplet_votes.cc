@@ -32,17 +32,17 @@ constexpr uint32_t kDisagreementBits = (kFieldMask & ~15U) * kEachField;
 
 // A hit's weight is its log likelihood ratio, in these units, less that of a worthless hit.
 constexpr float kWeightPerDoubling = 4;
-constexpr float kWorthlessDoublings = 0;
+constexpr float kWorthlessDoublings = 1;
 constexpr uint32_t kMostWeight = 63;
 // Leaves room for one more hit below the sign bit.
 constexpr uint32_t kMostVoteWeight = (1023 - kMostWeight) << kWeightShift;
 // What each hit that disagrees takes from a vote.
-constexpr int kDoubt = 1;
+constexpr int kDoubt = 3;
 // Stand in for the prints that a small table lacks to tell how rare a key is.
 constexpr float kPriorPrints = 8192;
 constexpr float kPriorPostings = 4;
 // The postings to read, rarest and likeliest first.
-constexpr float kPostingsPerPrint = 5;
+constexpr float kPostingsPerPrint = 2.5F;
 
 constexpr float kLog2OddsPerDoubling = 18;
 
@@ -90,7 +90,7 @@ class TripletQuery final : public Query {
       return static_cast<int8_t>(vote >> shift << 1) * (kPlacementStepPx / 2);
     };
     return {{static_cast<uint8_t>(vote >> 14 << 1), px(0), px(7)},
-                kLog2OddsPerDoubling * std::log2(static_cast<float>(vote >> kWeightShift) + 1)};
+            kLog2OddsPerDoubling * std::log2(static_cast<float>(vote >> kWeightShift) + 1)};
   }
 
  private:
@@ -186,8 +186,9 @@ class TripletQuery final : public Query {
     const Ints last = hn::Set(kInts, bucket[read.count - 1]);
     for (uint32_t done = 0; done < read.count; done += hn::Lanes(kInts)) {
       // Lanes past the end repeat the last posting, and so write the same vote again.
-      const Ints postings = hn::IfThenElse(hn::FirstN(kInts, std::min<size_t>(read.count - done, PostingTable::kPadding)),
-                                           hn::LoadU(kInts, bucket + done), last);
+      const Ints postings = hn::IfThenElse(
+          hn::FirstN(kInts, std::min<size_t>(read.count - done, PostingTable::kPadding)),
+          hn::LoadU(kInts, bucket + done), last);
       const Ints slots = postings & All(0xffff);
       const Ints guess = hn::GatherIndex(kInts, votes, slots);
       const Ints hit = Hits(postings, read);

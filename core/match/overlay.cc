@@ -29,7 +29,8 @@ constexpr float kOddsSteps = 48;
 constexpr float kFlowReachPx = 42;
 // The weight of minutiae around a place at which the probe is half sure to show that skin.
 constexpr float kHalfCover = 0.4F;
-// On skin that the probe shows, the odds of a minutia with no partner: along its ridges, and across.
+// On skin that the probe shows, the odds of a minutia with no partner: along its ridges, and
+// across.
 constexpr float kAlongFlowOdds = 0.7F;
 constexpr float kAcrossFlowOdds = 0.1F;
 constexpr float kFlowSharpness = 5;
@@ -63,7 +64,8 @@ struct alignas(64) Tallies {
 void Draw(PackedMinutia minutia, int index, const Overlay::Map& map, Tallies* tallies) {
   const auto cell_range = [](int px, int cells) {
     const int reach = static_cast<int>(kFlowReachPx);
-    return std::pair(std::max(0, (px - reach) / kCellPx), std::min(cells, (px + reach) / kCellPx + 1));
+    return std::pair(std::max(0, (px - reach) / kCellPx),
+                     std::min(cells, (px + reach) / kCellPx + 1));
   };
   const int x = minutia.x() - map.left;
   const int y = minutia.y() - map.top;
@@ -74,7 +76,8 @@ void Draw(PackedMinutia minutia, int index, const Overlay::Map& map, Tallies* ta
     const Ints own = hn::ShiftLeft<24>(AllInts(minutia.direction_steps()));
     const Floats twist = TwistPx(direction, own);
     // Ridge flow has no sign, so this angle is doubled.
-    const Floats crossing = hn::ConvertTo(kFloats, hn::ShiftLeft<1>(direction - own)) * All(0x1p-31F);
+    const Floats crossing =
+        hn::ConvertTo(kFloats, hn::ShiftLeft<1>(direction - own)) * All(0x1p-31F);
     const Floats along = Bell(crossing * crossing * All(kFlowSharpness), 1);
     for (int row = first_row; row < end_row; ++row) {
       for (int column = first_column; column < end_column; ++column) {
@@ -84,8 +87,10 @@ void Draw(PackedMinutia minutia, int index, const Overlay::Map& map, Tallies* ta
         const Floats weight = Bell(squared, kFlowReachPx);
         Tallies& sums = tallies[row * map.columns + column];
         const Floats distance = Tagged(hn::MulAdd(twist, twist, squared + All(1)), AllInts(index));
-        hn::Store(hn::Min(hn::Load(kFloats, &sums.nearest[d]), distance), kFloats, &sums.nearest[d]);
-        hn::Store(hn::MulAdd(weight, along, hn::Load(kFloats, &sums.flow[d])), kFloats, &sums.flow[d]);
+        hn::Store(hn::Min(hn::Load(kFloats, &sums.nearest[d]), distance), kFloats,
+                  &sums.nearest[d]);
+        hn::Store(hn::MulAdd(weight, along, hn::Load(kFloats, &sums.flow[d])), kFloats,
+                  &sums.flow[d]);
         hn::Store(hn::Load(kFloats, &sums.cover[d]) + weight, kFloats, &sums.cover[d]);
       }
     }
@@ -106,7 +111,8 @@ struct Landing {
   Floats unpaired_odds;
 };
 
-HWY_INLINE Landing Land(const Overlay::Map& map, const int32_t* minutiae, const Transform& transform) {
+HWY_INLINE Landing Land(const Overlay::Map& map, const int32_t* minutiae,
+                        const Transform& transform) {
   const Ints bits = hn::LoadU(kInts, minutiae);
   const Ints coordinate = AllInts(PackedMinutia::kCoordinateMask);
   const Complex stored = {
@@ -114,14 +120,17 @@ HWY_INLINE Landing Land(const Overlay::Map& map, const int32_t* minutiae, const 
       hn::ConvertTo(kFloats, hn::ShiftRight<PackedMinutia::kYShift>(bits) & coordinate)};
   const Complex place = stored * All(transform.factor.real(), transform.factor.imag()) +
                         All(transform.shift.real(), transform.shift.imag());
-  const Ints direction = hn::ShiftLeft<24 - PackedMinutia::kDirectionShift>(bits) + AllInts(transform.turn);
+  const Ints direction =
+      hn::ShiftLeft<24 - PackedMinutia::kDirectionShift>(bits) + AllInts(transform.turn);
 
   // The map's rim is beyond the reach of every minutia, and stands for all that lies outside.
   const auto cell_of = [](Floats px, int cells) HWY_ATTR {
-    return hn::Floor(hn::Min(Positive(px * All(1.0F / kCellPx)), All(static_cast<float>(cells - 1))));
+    return hn::Floor(
+        hn::Min(Positive(px * All(1.0F / kCellPx)), All(static_cast<float>(cells - 1))));
   };
-  const Floats square = hn::MulAdd(cell_of(place.im, map.rows), All(static_cast<float>(map.columns)),
-                                   cell_of(place.re, map.columns));
+  const Floats square =
+      hn::MulAdd(cell_of(place.im, map.rows), All(static_cast<float>(map.columns)),
+                 cell_of(place.re, map.columns));
   const Ints index = hn::ShiftLeft<4>(hn::ConvertTo(kInts, square)) |
                      (hn::ShiftRight<28>(direction) & AllInts(kDirectionCells - 1));
   const Ints cell = hn::GatherIndex(kInts, map.cells.get(), index);
@@ -158,28 +167,35 @@ HWY_INLINE Transform Corrected(const Overlay::Map& map, std::span<const int32_t>
     miss = MulAdd(landing.miss, weight, miss);
     moment = MulAdd(Against(landing.miss, landing.place), weight, moment);
   }
-  const auto sum = [](Complex lanes) HWY_ATTR { return std::complex(Sum(lanes.re), Sum(lanes.im)); };
+  const auto sum = [](Complex lanes)
+                       HWY_ATTR { return std::complex(Sum(lanes.re), Sum(lanes.im)); };
   const float pairs = Sum(total) + 1e-3F;
   const std::complex<float> centre = sum(place) / pairs;
   const std::complex<float> total_miss = sum(miss);
   const std::complex<float> torque = sum(moment) - total_miss * std::conj(centre);
   const float inertia = std::max(0.0F, Sum(spread) - pairs * std::norm(centre));
-  const std::complex<float> change(torque.real() / (inertia + kPriorScaleLeverPx * kPriorScaleLeverPx),
-                                   torque.imag() / (inertia + kPriorTurnLeverPx * kPriorTurnLeverPx));
+  const std::complex<float> change(
+      torque.real() / (inertia + kPriorScaleLeverPx * kPriorScaleLeverPx),
+      torque.imag() / (inertia + kPriorTurnLeverPx * kPriorTurnLeverPx));
   const auto turn = static_cast<int32_t>(std::clamp(change.imag(), -1.0F, 1.0F) * (0x1p31F / kPi));
-  return {transform.factor + change * transform.factor,
-          transform.shift + change * (transform.shift - centre) + total_miss / (pairs + kPriorPairs),
-          static_cast<int32_t>(static_cast<uint32_t>(transform.turn) + static_cast<uint32_t>(turn))};
+  return {
+      transform.factor + change * transform.factor,
+      transform.shift + change * (transform.shift - centre) + total_miss / (pairs + kPriorPairs),
+      static_cast<int32_t>(static_cast<uint32_t>(transform.turn) + static_cast<uint32_t>(turn))};
 }
 
 }  // namespace
 
 void DrawMap(PrintView probe, Overlay::Map& map) {
-  const auto [leftmost, rightmost] = std::ranges::minmax(probe, {}, &PackedMinutia::x);
-  const auto [topmost, bottommost] = std::ranges::minmax(probe, {}, &PackedMinutia::y);
+  int half_width = 0;
+  int half_height = 0;
+  for (const PackedMinutia minutia : probe) {
+    half_width = std::max(half_width, std::abs(minutia.x()));
+    half_height = std::max(half_height, std::abs(minutia.y()));
+  }
   const int margin = static_cast<int>(kFlowReachPx) + kCellPx;
-  map.columns = std::min(rightmost.x() - leftmost.x() + 2 * margin, kMostSidePx) / kCellPx;
-  map.rows = std::min(bottommost.y() - topmost.y() + 2 * margin, kMostSidePx) / kCellPx;
+  map.columns = std::min(2 * (half_width + margin), kMostSidePx) / kCellPx;
+  map.rows = std::min(2 * (half_height + margin), kMostSidePx) / kCellPx;
   map.left = -map.columns * kCellPx / 2;
   map.top = -map.rows * kCellPx / 2;
 
@@ -202,8 +218,9 @@ void DrawMap(PrintView probe, Overlay::Map& map) {
     const Tallies& sums = tallies[square];
     for (int d = 0; d < kDirectionCells; d += kLanes) {
       const Floats cover = hn::Load(kFloats, &sums.cover[d]);
-      const Floats shown = hn::MulAdd(hn::Load(kFloats, &sums.flow[d]), All(kAlongFlowOdds - kAcrossFlowOdds),
-                                      cover * All(kAcrossFlowOdds));
+      const Floats shown =
+          hn::MulAdd(hn::Load(kFloats, &sums.flow[d]), All(kAlongFlowOdds - kAcrossFlowOdds),
+                     cover * All(kAcrossFlowOdds));
       const Floats odds = (shown + All(kHalfCover)) * Reciprocal(cover + All(kHalfCover));
       const Ints nearest = hn::BitCast(kInts, hn::Load(kFloats, &sums.nearest[d])) & AllInts(0xff);
       hn::Store(hn::GatherIndex(kInts, entries.data(), nearest) |
@@ -221,7 +238,8 @@ float FitOnMap(const Overlay::Map& map, PrintView reference, Placement placement
   std::memcpy(padded.data(), reference.data(), reference.size_bytes());
 
   const std::complex<float> back = std::conj(UnitVectors()[placement.rotation_steps]);
-  const std::complex<float> centre(placement.x + PackedMinutia::kCentre, placement.y + PackedMinutia::kCentre);
+  const std::complex<float> centre(placement.x + PackedMinutia::kCentre,
+                                   placement.y + PackedMinutia::kCentre);
   Transform transform = {back, -centre * back - std::complex<float>(map.left, map.top),
                          static_cast<int32_t>(-uint32_t{placement.rotation_steps} << 24)};
   for (int round = 0; round < kCorrections; ++round) {
@@ -230,7 +248,8 @@ float FitOnMap(const Overlay::Map& map, PrintView reference, Placement placement
   Floats total = All(0);
   for (int i = 0; i < count; i += kLanes) {
     const Landing landing = Land(map, &padded[i], transform);
-    const Floats odds = hn::MulAdd(All(kFineOdds), Peak(landing.misfit, kFineReachPx), landing.unpaired_odds);
+    const Floats odds =
+        hn::MulAdd(All(kFineOdds), Peak(landing.misfit, kFineReachPx), landing.unpaired_odds);
     total += hn::IfThenElseZero(Below(count, i), RoughLog2(odds) - RoughLog2(All(1)));
   }
   return Sum(total);

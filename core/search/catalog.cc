@@ -217,7 +217,8 @@ void Catalog::Merge(std::span<const LiveSegment> sources) {
   std::vector<OwnedPrint> prints;
   for (const LiveSegment& source : sources) AppendLivePrints(source, prints);
   SortBySubject(prints);
-  std::vector<LiveSegment> merged = BuildSegments(sources[0]->position, prints, *index_, WorkerPool::Shared());
+  std::vector<LiveSegment> merged =
+      BuildSegments(sources[0]->position, prints, *index_, WorkerPool::Shared());
 
   absl::MutexLock write(&write_mutex_);
   Snapshot next = *snapshot();

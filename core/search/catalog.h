@@ -101,8 +101,7 @@ class Catalog {
   void KeepUp();
   // Does one piece of upkeep; false if there was none.
   bool Tidy();
-  void Merge(std::span<const LiveSegment> sources)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(upkeep_mutex_);
+  void Merge(std::span<const LiveSegment> sources) ABSL_EXCLUSIVE_LOCKS_REQUIRED(upkeep_mutex_);
 
   const std::unique_ptr<const Index> index_;
 

@@ -35,7 +35,8 @@ std::vector<uint32_t> PlacesAbove(Bar bar, std::span<const uint32_t> votes) {
   uint32_t place = 0;
   for (; place + hn::Lanes(words) <= votes.size(); place += hn::Lanes(words)) {
     const auto above = hn::LoadU(words, &votes[place]) > hn::Set(words, bar.vote);
-    hn::StoreU(hn::Compress(hn::Iota(words, 0) + hn::Set(words, place), above), words, &places[found]);
+    hn::StoreU(hn::Compress(hn::Iota(words, 0) + hn::Set(words, place), above), words,
+               &places[found]);
     found += hn::CountTrue(words, above);
   }
   for (; place < votes.size(); ++place) {

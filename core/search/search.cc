@@ -82,9 +82,11 @@ class Search {
   std::vector<Candidate> Score(std::span<const SubjectKey> subjects) {
     std::vector<Candidate> candidates(subjects.size());
     for (size_t k = 0; k < subjects.size(); ++k) candidates[k].subject = subjects[k];
-    progress_.ForEachPart(candidates, SearchProgress::kPrintsPerTask, [&](std::span<Candidate> part) {
-      for (Candidate& candidate : part) candidate.score = FusedScore(candidate.subject);
-    });
+    progress_.ForEachPart(candidates, SearchProgress::kPrintsPerTask,
+                          [&](std::span<Candidate> part) {
+                            for (Candidate& candidate : part)
+                              candidate.score = FusedScore(candidate.subject);
+                          });
     return candidates;
   }
 

@@ -40,6 +40,15 @@ struct SearchWork {
   uint64_t prints_overlaid = 0;
   uint64_t prints_screened = 0;
   uint64_t prints_compared = 0;
+
+  SearchWork& operator+=(const SearchWork& more) {
+    buckets_read += more.buckets_read;
+    postings_read += more.postings_read;
+    prints_overlaid += more.prints_overlaid;
+    prints_screened += more.prints_screened;
+    prints_compared += more.prints_compared;
+    return *this;
+  }
 };
 
 struct SearchResult {

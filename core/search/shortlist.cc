@@ -14,9 +14,9 @@ namespace {
 
 // How many of a million prints pass each sieve. Smaller galleries let a larger share through: these
 // numbers go with the square root of the size.
-constexpr float kOverlaidOfMillion = 16000;
-constexpr float kScreenedOfMillion = 800;
-constexpr float kComparedOfMillion = 150;
+constexpr float kOverlaidOfMillion = 12000;
+constexpr float kScreenedOfMillion = 600;
+constexpr float kComparedOfMillion = 120;
 constexpr float kLeastGallery = 40000;
 // Without hints the screen takes the overlay's place, and so gets more.
 constexpr float kScreenedWithoutHints = 4;
@@ -138,8 +138,8 @@ std::vector<SubjectKey> Shortlist(std::span<const LiveSegment* const> segments, 
     progress.ForEachPart(shares, 1, [&](std::span<Share> one) {
       const LiveSegment& segment = *one[0].segment;
       // One segment may hold all the likely prints, such as the many aliases of one finger.
-      const size_t count = std::max({quotas.voted * segment.live_count() / prints,
-                                     kLeastLeadersPerSegment, quotas.compared});
+      const size_t count = std::max(
+          {quotas.voted * segment.live_count() / prints, kLeastLeadersPerSegment, quotas.compared});
       one[0].leads = preselector.LeadsIn(segment, count, quotas.screened, progress);
     });
     for (const Share& share : shares) std::ranges::copy(share.leads, std::back_inserter(leads));
