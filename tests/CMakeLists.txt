@@ -7,6 +7,7 @@ if(WHORL_SANITIZER STREQUAL thread)
 endif()
 
 add_subdirectory(support)
+add_subdirectory(core)
 add_subdirectory(sample)
 add_subdirectory(fuzz)
 add_subdirectory(e2e)
