@@ -47,6 +47,19 @@ std::vector<Method> BindAll() {
   Bind(handlers::Backup, Lane::kAdmin, methods);
   Bind(handlers::Purge, Lane::kAdmin, methods);
   Bind(handlers::GetStats, Lane::kInstant, methods);
+  auto* const factory = google::protobuf::MessageFactory::generated_factory();
+  for (int i = 0; i < Declaration().method_count(); ++i) {
+    if (methods[i].handle) continue;
+    const google::protobuf::MethodDescriptor& declared = *Declaration().method(i);
+    methods[i] = {i,
+                  declared.name(),
+                  factory->GetPrototype(declared.input_type()),
+                  factory->GetPrototype(declared.output_type()),
+                  Lane::kAdmin,
+                  [](const Context&, const Message&, Message&) {
+                    return absl::InvalidArgumentError("this call is not implemented yet");
+                  }};
+  }
   return methods;
 }
 

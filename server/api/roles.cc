@@ -70,6 +70,7 @@ std::optional<Roles> RolesNeeded(const Message& request) {
   if (As<v1::PurgeRequest>(request)) return role::kAdmin;
   if (As<v1::ExportSubjectsRequest>(request)) return role::kAdmin | role::kRead;
   if (As<v1::ImportSubjectsRequest>(request)) return role::kAdmin | role::kEnroll;
+  if (request.GetDescriptor()->name().ends_with("Request")) return role::kAll;
   return std::nullopt;
 }
 
