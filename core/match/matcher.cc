@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bitset>
 #include <cmath>
+#include <complex>
+#include <vector>
 
 #include "core/match/consensus.h"
 #include "core/match/model.h"
@@ -48,6 +50,30 @@ bool Refine(const Points& probe, const Points& reference, int rounds, Alignment&
   return alignment.pairing.count > 0;
 }
 
+// Sets the rigid motion that fits the pairs best, by least squares.
+void FitMotion(const Points& probe, const Points& reference, Correspondence& found) {
+  using Point = std::complex<float>;
+  const auto at = [](const Points& points, int i) { return Point(points.x[i], points.y[i]); };
+  const auto facing = [](const Points& points, int i) {
+    return Point(points.cos[i], points.sin[i]);
+  };
+  Point from, to;
+  for (const auto& pair : found.pairs) {
+    from += at(probe, pair.probe) / static_cast<float>(found.pairs.size());
+    to += at(reference, pair.reference) / static_cast<float>(found.pairs.size());
+  }
+  Point turn;
+  for (const auto& pair : found.pairs) {
+    turn += (at(reference, pair.reference) - to) * std::conj(at(probe, pair.probe) - from);
+    // Decides for a single pair, and is negligible otherwise.
+    turn += facing(reference, pair.reference) * std::conj(facing(probe, pair.probe));
+  }
+  found.rotation = std::arg(turn);
+  const Point centre = to - from * std::polar(1.0F, found.rotation);
+  found.x = centre.real();
+  found.y = centre.imag();
+}
+
 }  // namespace
 
 Matcher::Matcher(PrintView probe, float max_rotation_degrees)
@@ -70,6 +96,20 @@ float Matcher::Screen(PrintView reference) const {
   FindConsensus(probe_, unpacked,
                 FindSimilarPairs(probe_, neighbourhoods_, unpacked, min_pair_cosine_), consensus);
   return consensus.strength;
+}
+
+Correspondence Matcher::Correspond(PrintView reference) const {
+  const UnpackedPrint unpacked(reference);
+  Alignment alignment;
+  Correspondence found;
+  if (!Align(unpacked, alignment)) return found;
+  const Pairing& pairing = alignment.pairing;
+  for (int k = 0; k < pairing.count; ++k) {
+    if (pairing.confidence[k] < 0.5F) continue;
+    found.pairs.push_back({pairing.probe[k], pairing.reference[k], pairing.confidence[k]});
+  }
+  FitMotion(probe_, unpacked, found);
+  return found;
 }
 
 bool Matcher::Examine(PrintView reference, Evidence& evidence) const {

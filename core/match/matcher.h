@@ -2,6 +2,7 @@
 #define WHORL_CORE_MATCH_MATCHER_H_
 
 #include "core/match/alignment.h"
+#include "core/match/correspondence.h"
 #include "core/match/evidence.h"
 #include "core/match/neighbourhoods.h"
 #include "core/match/points.h"
@@ -20,6 +21,9 @@ class Matcher {
 
   // A quick guess, on no particular scale, for choosing the references that deserve Compare.
   float Screen(PrintView reference) const;
+
+  // The alignment that Compare judges.
+  Correspondence Correspond(PrintView reference) const;
 
   // What Compare weighs, for fitting the model. False if the prints cannot be aligned at all.
   bool Examine(PrintView reference, Evidence& evidence) const;

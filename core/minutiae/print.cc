@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/status_macros.h"
+#include "core/minutiae/centre.h"
 
 namespace whorl {
 namespace {
@@ -24,17 +25,15 @@ class Axis {
           "the minutiae span more than 10 cm, which no finger does; check the coordinates and the "
           "resolution");
     }
-    return Axis((*low).*coordinate,
-                PackedMinutia::kCentre - static_cast<int>(std::lrint(span)) / 2);
+    return Axis(CentreOf(minutiae, coordinate));
   }
 
-  uint32_t Pack(float value) const { return std::lrint(value - low_) + packed_low_; }
+  uint32_t Pack(float value) const { return std::lrint(value - centre_) + PackedMinutia::kCentre; }
 
  private:
-  Axis(float low, int packed_low) : low_(low), packed_low_(packed_low) {}
+  explicit Axis(float centre) : centre_(centre) {}
 
-  float low_;
-  int packed_low_;
+  float centre_;
 };
 
 // Whether they differ in nothing but type.

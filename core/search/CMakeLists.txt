@@ -1,5 +1,6 @@
 whorl_library(search
-  SOURCES catalog.cc fusion.cc leaders.cc merge_policy.cc saved_segments.cc search.cc segment.cc shortlist.cc
-          verify.cc
-  DEPS whorl::index
-  PRIVATE_DEPS whorl::match absl::strings hwy::hwy)
+  SOURCES
+    catalog.cc fusion.cc leaders.cc merge_policy.cc probe.cc saved_segments.cc search.cc segment.cc
+    shortlist.cc verify.cc
+  DEPS absl::inlined_vector whorl::index whorl::match
+  PRIVATE_DEPS absl::flat_hash_map absl::strings hwy::hwy)

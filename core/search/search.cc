@@ -1,10 +1,13 @@
 #include "core/search/search.h"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <vector>
 
-#include "core/match/matcher.h"
+#include "absl/container/flat_hash_map.h"
 #include "core/search/fusion.h"
+#include "core/search/probe.h"
 #include "core/search/scores.h"
 #include "core/search/search_progress.h"
 #include "core/search/shortlist.h"
@@ -12,107 +15,119 @@
 namespace whorl {
 namespace {
 
+// A probe of many prints shares out the effort of this many. Every print is still searched, for a
+// subject may have any one of them and no other; each mate just has more chances to be found.
+constexpr float kFullSearches = 2;
+// Subjects that get all their prints compared, for each candidate that is asked for.
+constexpr float kFusedPerCandidate = 1.5F;
+constexpr int kLeastCandidates = 10;
+
+// Leaves the `count` best, in order.
+void KeepBest(std::vector<Candidate>& candidates, size_t count) {
+  const auto last = candidates.begin() + std::min(count, candidates.size());
+  std::ranges::partial_sort(candidates, last, [](Candidate a, Candidate b) {
+    return a.score != b.score ? a.score > b.score : a.subject < b.subject;
+  });
+  candidates.erase(last, candidates.end());
+}
+
 class Search {
  public:
   Search(const Snapshot& snapshot, const Index& index, std::span<const Finger> probe,
          const SearchOptions& options)
-      : snapshot_(snapshot), index_(index), probe_(probe), options_(options), progress_(options) {
-    matchers_.reserve(probe.size());
-    for (const Finger& finger : probe) {
-      matchers_.emplace_back(finger.print.view(), options.max_rotation_degrees);
-    }
-  }
+      : snapshot_(snapshot),
+        index_(index),
+        options_(options),
+        probe_(PrepareProbe(probe, options.max_rotation_degrees, options.across_positions)),
+        progress_(options) {}
 
   absl::StatusOr<SearchResult> Run() {
-    std::vector<SubjectKey> subjects = options_.exhaustive ? Everyone() : Shortlisted();
-    std::ranges::sort(subjects);
-    subjects.erase(std::unique(subjects.begin(), subjects.end()), subjects.end());
-    std::vector<Candidate> candidates = Score(subjects);
+    std::vector<Candidate> candidates = options_.exhaustive ? Everyone() : Likeliest();
+    progress_.ForEachPart(candidates, SearchProgress::kPrintsPerTask,
+                          [&](std::span<Candidate> part) {
+                            for (Candidate& one : part) one.score = FusedScore(one.subject);
+                          });
     if (progress_.stopped()) {
       return absl::CancelledError("the search was stopped before it was complete");
     }
-
-    const auto last =
-        candidates.begin() + std::min<size_t>(options_.max_candidates, candidates.size());
-    std::partial_sort(candidates.begin(), last, candidates.end(), [](Candidate a, Candidate b) {
-      return a.score != b.score ? a.score > b.score : a.subject < b.subject;
-    });
-    SearchResult result{{candidates.begin(), last}, progress_.work()};
-    const float threshold = SearchThreshold(options_.false_alarm_rate, snapshot_.subjects);
-    for (Candidate& candidate : result.candidates) {
-      candidate.is_match = candidate.score >= threshold;
-    }
-    return result;
+    KeepBest(candidates, options_.max_candidates);
+    const float threshold = SearchThreshold(options_.false_alarm_rate,
+                                            snapshot_.subjects + options_.subjects_elsewhere);
+    for (Candidate& candidate : candidates) candidate.is_match = candidate.score >= threshold;
+    return SearchResult{{candidates.begin(), candidates.end()}, progress_.work()};
   }
 
  private:
-  std::vector<const LiveSegment*> SegmentsFor(std::span<const Finger> fingers) const {
+  // A print of the probe, and one of the gallery.
+  using PrintPair = std::pair<const ProbePrint*, const PackedMinutia*>;
+
+  std::vector<const LiveSegment*> SegmentsFor(std::span<const ProbePrint> prints) const {
     std::vector<const LiveSegment*> segments;
     for (const LiveSegment& segment : snapshot_.segments) {
-      const auto is_comparable = [&](const Finger& finger) {
-        return MayBeSameFinger(finger.position, segment->position);
-      };
-      if (std::ranges::any_of(fingers, is_comparable)) segments.push_back(&segment);
+      const auto is_sought = [&](const ProbePrint& one) { return one.MayBeAt(segment->position); };
+      if (std::ranges::any_of(prints, is_sought)) segments.push_back(&segment);
     }
     return segments;
   }
 
-  std::vector<SubjectKey> Everyone() const {
-    std::vector<SubjectKey> subjects;
+  std::vector<Candidate> Everyone() const {
+    std::vector<Candidate> everyone;
     for (const LiveSegment* segment : SegmentsFor(probe_)) {
       for (size_t slot = 0; slot < (*segment)->size(); ++slot) {
-        if (segment->IsLive(slot)) subjects.push_back((*segment)->subjects[slot]);
+        if (segment->IsLive(slot)) everyone.push_back({(*segment)->subjects[slot]});
       }
     }
-    return subjects;
+    std::ranges::sort(everyone, {}, &Candidate::subject);
+    const auto repeats = std::ranges::unique(everyone, {}, &Candidate::subject);
+    everyone.erase(repeats.begin(), repeats.end());
+    return everyone;
   }
 
-  // The subjects that any one finger of the probe puts forward.
-  std::vector<SubjectKey> Shortlisted() {
-    std::vector<SubjectKey> subjects;
-    for (size_t k = 0; k < probe_.size(); ++k) {
-      const std::vector<SubjectKey> more =
-          Shortlist(SegmentsFor(probe_.subspan(k, 1)), index_, probe_[k].print.view(), matchers_[k],
-                    options_, progress_);
-      subjects.insert(subjects.end(), more.begin(), more.end());
+  // The subjects that do best in the searches of single prints.
+  std::vector<Candidate> Likeliest() {
+    const float share = std::min(1.0F, kFullSearches / static_cast<float>(probe_.size()));
+    absl::flat_hash_map<SubjectKey, Fusion> evidence;
+    for (const ProbePrint& print : probe_) {
+      for (const Lead& lead :
+           Shortlist(SegmentsFor({&print, 1}), index_, print, share, options_, progress_)) {
+        known_scores_[{&print, lead.print().data()}] = lead.likeness;
+        evidence[lead.subject()].Add({print.skin, lead.segment->position, lead.likeness});
+      }
     }
-    return subjects;
-  }
-
-  std::vector<Candidate> Score(std::span<const SubjectKey> subjects) {
-    std::vector<Candidate> candidates(subjects.size());
-    for (size_t k = 0; k < subjects.size(); ++k) candidates[k].subject = subjects[k];
-    progress_.ForEachPart(candidates, SearchProgress::kPrintsPerTask,
-                          [&](std::span<Candidate> part) {
-                            for (Candidate& candidate : part)
-                              candidate.score = FusedScore(candidate.subject);
-                          });
-    return candidates;
+    std::vector<Candidate> likeliest;
+    for (const auto& [subject, fusion] : evidence) likeliest.push_back({subject, fusion.Score()});
+    const auto wanted = static_cast<float>(std::max(options_.max_candidates, kLeastCandidates));
+    KeepBest(likeliest, std::lrint(wanted * kFusedPerCandidate * std::max(1.0F, options_.effort)));
+    return likeliest;
   }
 
   float FusedScore(SubjectKey subject) {
     Fusion fusion;
-    uint64_t compared = 0;
     for (const LiveSegment& segment : snapshot_.segments) {
       for (auto [slot, end] = segment->SlotsOf(subject); slot < end; ++slot) {
-        for (size_t finger = 0; finger < probe_.size() && segment.IsLive(slot); ++finger) {
-          if (!MayBeSameFinger(probe_[finger].position, segment->position)) continue;
-          fusion.Add(probe_[finger].position, segment->position,
-                     matchers_[finger].Compare(segment->prints[slot]));
-          ++compared;
+        if (!segment.IsLive(slot)) continue;
+        for (const ProbePrint& print : probe_) {
+          if (!print.MayBeAt(segment->position)) continue;
+          fusion.Add({print.skin, segment->position, Compare(print, segment->prints[slot])});
         }
       }
     }
-    progress_.Count(&SearchWork::prints_compared, compared);
     return fusion.Score();
+  }
+
+  float Compare(const ProbePrint& print, PrintView enrolled) {
+    const auto known = known_scores_.find({&print, enrolled.data()});
+    if (known != known_scores_.end()) return known->second;
+    progress_.Count(&SearchWork::prints_compared, 1);
+    return print.matcher.Compare(enrolled);
   }
 
   const Snapshot& snapshot_;
   const Index& index_;
-  const std::span<const Finger> probe_;
   const SearchOptions& options_;
+  const std::vector<ProbePrint> probe_;
   SearchProgress progress_;
-  std::vector<Matcher> matchers_;  // One for each finger of the probe.
+  absl::flat_hash_map<PrintPair, float> known_scores_;
 };
 
 }  // namespace

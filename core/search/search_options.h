@@ -1,6 +1,7 @@
 #ifndef WHORL_CORE_SEARCH_SEARCH_OPTIONS_H_
 #define WHORL_CORE_SEARCH_SEARCH_OPTIONS_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -23,6 +24,10 @@ struct SearchOptions {
   double false_alarm_rate = kDefaultFalseAlarmRate;
   // Trades time for accuracy: scales the number of fingers that the index hands to the matcher.
   float effort = 1;
+  // Compares prints whatever their positions, which finds swapped hands.
+  bool across_positions = false;
+  // In the other catalogs that the same search covers: each may raise a false alarm too.
+  size_t subjects_elsewhere = 0;
   // Asked every few milliseconds, from any thread. Once it is true the search gives up.
   std::function<bool()> should_stop = nullptr;
 };

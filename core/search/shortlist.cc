@@ -24,15 +24,6 @@ constexpr float kScreenedWithoutHints = 4;
 constexpr size_t kLeastLeadersPerSegment = 32;
 constexpr size_t kPrefetchedPrints = 8;
 
-// A print of the gallery, and how like the probe it seems so far.
-struct Lead {
-  const Segment* segment;
-  uint32_t slot;
-  float likeness = 0;
-
-  PrintView print() const { return segment->prints[slot]; }
-};
-
 void KeepBest(std::vector<Lead>& leads, size_t count) {
   if (leads.size() <= count) return;
   std::ranges::nth_element(leads, leads.begin() + count, std::greater(), &Lead::likeness);
@@ -57,8 +48,8 @@ void RateEach(std::span<Lead> leads, const Rate& rate) {
 // The first two sieves.
 class Preselector {
  public:
-  Preselector(const Index& index, PrintView probe, const SearchOptions& options)
-      : query_(index.Prepare(probe, {options.max_rotation_degrees, std::sqrt(options.effort)})) {
+  Preselector(const Index& index, PrintView probe, const QueryOptions& options)
+      : query_(index.Prepare(probe, options)) {
     if (index.GivesHints()) overlay_.emplace(probe);
   }
 
@@ -97,11 +88,13 @@ void AppendEveryPrint(const LiveSegment& segment, std::vector<Lead>& leads) {
 
 // How many prints pass each sieve.
 struct Quotas {
-  Quotas(size_t prints, const Index& index, const SearchOptions& options) {
-    const float scale =
-        options.effort * std::sqrt(std::max(static_cast<float>(prints), kLeastGallery) / 1e6F);
+  Quotas(size_t prints, const Index& index, float share, const SearchOptions& options) {
+    const float scale = share * options.effort *
+                        std::sqrt(std::max(static_cast<float>(prints), kLeastGallery) / 1e6F);
+    // One print of the probe may be the only one that all the candidates have.
+    const auto least = std::lrint((1 + share) * static_cast<float>(options.max_candidates));
     const auto quota = [&](float of_million) {
-      return std::max<size_t>(std::lrint(scale * of_million), 2 * options.max_candidates);
+      return std::max<size_t>(std::lrint(scale * of_million), least);
     };
     screened = quota(kScreenedOfMillion * (index.GivesHints() ? 1 : kScreenedWithoutHints));
     voted = index.GivesHints() ? quota(kOverlaidOfMillion) : screened;
@@ -113,53 +106,56 @@ struct Quotas {
 
 }  // namespace
 
-std::vector<SubjectKey> Shortlist(std::span<const LiveSegment* const> segments, const Index& index,
-                                  PrintView probe, const Matcher& matcher,
-                                  const SearchOptions& options, SearchProgress& progress) {
+std::vector<Lead> Shortlist(std::span<const LiveSegment* const> segments, const Index& index,
+                            const ProbePrint& probe, float share, const SearchOptions& options,
+                            SearchProgress& progress) {
   size_t prints = 0;
   for (const LiveSegment* segment : segments) prints += segment->live_count();
-  const Quotas quotas(prints, index, options);
+  const Quotas quotas(prints, index, share, options);
   // Preparing a query takes about as long as screening the quota again.
   const auto skips_index = [&](const LiveSegment* segment) {
     return !(*segment)->table || prints <= 2 * quotas.screened;
   };
 
-  struct Share {
+  struct Part {
     const LiveSegment* segment;
     std::vector<Lead> leads = {};
   };
-  std::vector<Share> shares;
+  std::vector<Part> parts;
   for (const LiveSegment* segment : segments) {
-    if (!skips_index(segment)) shares.push_back({segment});
+    if (!skips_index(segment)) parts.push_back({segment});
   }
   std::vector<Lead> leads;
-  if (!shares.empty()) {
-    const Preselector preselector(index, probe, options);
-    progress.ForEachPart(shares, 1, [&](std::span<Share> one) {
+  if (!parts.empty()) {
+    const Preselector preselector(
+        index, probe.print, {options.max_rotation_degrees, std::sqrt(share * options.effort)});
+    progress.ForEachPart(parts, 1, [&](std::span<Part> one) {
       const LiveSegment& segment = *one[0].segment;
       // One segment may hold all the likely prints, such as the many aliases of one finger.
       const size_t count = std::max(
           {quotas.voted * segment.live_count() / prints, kLeastLeadersPerSegment, quotas.compared});
       one[0].leads = preselector.LeadsIn(segment, count, quotas.screened, progress);
     });
-    for (const Share& share : shares) std::ranges::copy(share.leads, std::back_inserter(leads));
+    for (const Part& part : parts) std::ranges::copy(part.leads, std::back_inserter(leads));
     if (index.GivesHints()) KeepBest(leads, quotas.screened);
   }
   for (const LiveSegment* segment : segments) {
     if (skips_index(segment)) AppendEveryPrint(*segment, leads);
   }
 
-  if (leads.size() > quotas.compared) {
-    progress.Count(&SearchWork::prints_screened, leads.size());
+  const auto rate_all = [&](uint64_t SearchWork::*counter,
+                            float (Matcher::*rate)(PrintView) const) {
+    progress.Count(counter, leads.size());
     progress.ForEachPart(leads, SearchProgress::kPrintsPerTask, [&](std::span<Lead> part) {
-      RateEach(part, [&](const Lead& lead) { return matcher.Screen(lead.print()); });
+      RateEach(part, [&](const Lead& lead) { return (probe.matcher.*rate)(lead.print()); });
     });
+  };
+  if (leads.size() > quotas.compared) {
+    rate_all(&SearchWork::prints_screened, &Matcher::Screen);
     KeepBest(leads, quotas.compared);
   }
-  std::vector<SubjectKey> subjects;
-  subjects.reserve(leads.size());
-  for (const Lead& lead : leads) subjects.push_back(lead.segment->subjects[lead.slot]);
-  return subjects;
+  rate_all(&SearchWork::prints_compared, &Matcher::Compare);
+  return leads;
 }
 
 }  // namespace whorl

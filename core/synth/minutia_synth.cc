@@ -20,6 +20,8 @@ constexpr float kCellPx = 22;
 constexpr float kDenseShare = 0.7F;
 constexpr float kSparseShare = 0.35F;
 constexpr float kCoreReachPx = 70;
+// Ridges swerve where one of them ends or splits.
+constexpr float kWidestSkew = Radians(20);
 
 constexpr float kMissingShare = 0.1F;
 constexpr float kSpuriousShare = 0.03F;
@@ -29,7 +31,7 @@ constexpr float kElongation = 1.35F;
 
 struct Feature {
   Point place;
-  bool is_reversed;
+  float skew;  // Of its direction against the flow.
   bool is_ending;
   float remoteness = 0;  // From the middle of the contact.
 };
@@ -38,7 +40,9 @@ Feature DrawFeature(Random& random, int cell) {
   const int row = cell / kColumns;
   const Point place = {static_cast<float>(cell % kColumns) - kColumns / 2.0F + random.Uniform(),
                        static_cast<float>(row) - kRows / 2.0F + random.Uniform()};
-  return {place * kCellPx, random.Chance(0.5F), random.Chance(0.55F)};
+  const float reversal = random.Chance(0.5F) ? kPi : 0;
+  return {place * kCellPx, reversal + random.Uniform(-kWidestSkew, kWidestSkew),
+          random.Chance(0.55F)};
 }
 
 Point Scatter(Random& random, float deviation) {
@@ -102,9 +106,8 @@ Print SynthesizePrint(uint64_t finger, int impression, const PrintSynthOptions& 
   const Placement place(random);
   std::vector<Minutia> minutiae;
   for (const Feature& feature : features) {
-    const Point ridge =
-        std::polar(1.0F, flow.Orientation(feature.place.real(), feature.place.imag()) +
-                             (feature.is_reversed ? kPi : 0));
+    const Point ridge = std::polar(
+        1.0F, flow.Orientation(feature.place.real(), feature.place.imag()) + feature.skew);
     const Point tail = place(feature.place - contact);
     const Point head = place(feature.place - contact + ridge);
     const Point seen = tail + Scatter(random, 1.6F);

@@ -75,7 +75,9 @@ TEST(Catalog, RandomChangesAgreeWithAModel) {
       }
     }
     catalog->Apply(changes);
-    if (random.Chance(0.1F)) ASSERT_TRUE(catalog->Purge().ok());
+    if (random.Chance(0.1F)) {
+      ASSERT_TRUE(catalog->Purge().ok());
+    }
     ASSERT_EQ(catalog->stats().subjects, model.size());
 
     const int finger = random.Below(kFingers);
@@ -104,7 +106,8 @@ TEST(Catalog, ConcurrentMergesHideNobodyAndReviveNobody) {
   for (int search = 0; search < 30 || enrolled < 4000; ++search) {
     const SubjectKey batch = 200 * random.Below(static_cast<int>(enrolled / 200));
     EXPECT_THAT(Matches(*catalog, {Impression(batch, 1)}), ElementsAre(batch));
-    if (batch > 0) EXPECT_THAT(Matches(*catalog, {Impression(batch + 1, 1)}), IsEmpty());
+    if (batch == 0) continue;
+    EXPECT_THAT(Matches(*catalog, {Impression(batch + 1, 1)}), IsEmpty());
   }
   catalog->Settle();
   EXPECT_EQ(catalog->stats().fingers, 4000 - 19);
@@ -119,6 +122,42 @@ TEST(Catalog, RemovalsGiveTheirMemoryBack) {
   catalog->Apply(removals);
   catalog->Settle();
   EXPECT_LT(catalog->stats().memory_bytes, 0.6 * static_cast<double>(full));
+}
+
+std::vector<Finger> TenPrints(SubjectKey person, int impression) {
+  std::vector<Finger> fingers;
+  for (Position position = 1; position <= kLastPosition; ++position) {
+    fingers.push_back(Impression(100 * person + position, impression, position));
+  }
+  return fingers;
+}
+
+TEST(Catalog, TenPrintsFindAnAliasThatSharesAnyOneFinger) {
+  std::vector<Catalog::Change> changes;
+  for (SubjectKey key = 0; key < 500; ++key) changes.push_back({key, TenPrints(key, 1)});
+  const std::vector<Finger> probe = TenPrints(7, 2);
+  std::set<SubjectKey> expected = {7};
+  for (size_t k = 0; k < probe.size(); ++k) {
+    // One has no other finger, and one has nine of somebody else's.
+    changes.push_back({1000 + k, {probe[k]}});
+    changes.push_back({2000 + k, TenPrints(2000 + k, 1)});
+    changes.back().fingers[k] = probe[k];
+    expected.insert({1000 + k, 2000 + k});
+  }
+  const auto catalog = Catalog::Create({}).value();
+  catalog->Apply(changes);
+  EXPECT_EQ(Matches(*catalog, probe, {.max_candidates = 25}), expected);
+  EXPECT_EQ(Matches(*catalog, probe, {}).size(), 10);
+}
+
+TEST(Catalog, AMatchAnswersForTheSubjectsOfOtherCatalogsToo) {
+  const auto catalog = CatalogOf(10);
+  const std::vector probe = {Impression(3, 2)};
+  const float score = catalog->Search(probe, {}).value().candidates[0].score;
+  const double rate = 20 * std::pow(10, -score / 10);
+  EXPECT_THAT(Matches(*catalog, probe, {.false_alarm_rate = rate}), ElementsAre(3));
+  EXPECT_THAT(Matches(*catalog, probe, {.false_alarm_rate = rate, .subjects_elsewhere = 20}),
+              IsEmpty());
 }
 
 TEST(Catalog, FindsEveryAliasOfAFinger) {

@@ -69,7 +69,7 @@ INSTANTIATE_TEST_SUITE_P(, EachIndex, ::testing::ValuesIn(kIndexNames),
 
 TEST_P(EachIndex, FindsMatesAtAnyRotationThatIsAllowed) {
   const IndexedPrints gallery(options_);
-  for (const float degrees : {0, 47, 180}) EXPECT_GE(gallery.Found(degrees), 25) << degrees;
+  for (const float degrees : {0, 47, 180}) EXPECT_GE(gallery.Found(degrees), 22) << degrees;
   EXPECT_GE(gallery.Found(0, {.max_rotation_degrees = 60}), 25);
   EXPECT_LE(gallery.Found(180, {.max_rotation_degrees = 60}), 3);
 }

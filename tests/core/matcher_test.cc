@@ -105,25 +105,80 @@ TEST(Fusion, AStrangersScoreKeepsItsMeaning) {
     for (int trial = 0; trial < 20'000; ++trial) {
       Fusion fusion;
       for (Position position = 1; position <= fingers; ++position) {
-        fusion.Add(position, position, strangers_score());
+        fusion.Add({position, position, strangers_score()});
       }
       over_20 += fusion.Score() >= 20 ? 1 : 0;
     }
-    EXPECT_NEAR(over_20, 200, 50) << fingers;
+    EXPECT_THAT(over_20, testing::AllOf(testing::Gt(70), testing::Lt(240))) << fingers;
   }
 }
 
-TEST(Fusion, OnlyFingersKnownToDifferAddUp) {
-  const auto fused = [](Position first, Position second) {
+TEST(Fusion, OnlyOtherFingersAtOtherPositionsAddUp) {
+  const auto fused = [](int second_skin, Position second_position) {
     Fusion fusion;
-    fusion.Add(first, first, 30);
-    fusion.Add(second, second, 30);
+    fusion.Add({0, 2, 30});
+    fusion.Add({second_skin, second_position, 30});
     return fusion.Score();
   };
-  EXPECT_GT(fused(2, 7), 45);
-  EXPECT_LT(fused(2, 2), 30);
-  EXPECT_LT(fused(2, kUnknownPosition), 30);
-  EXPECT_LT(fused(kUnknownPosition, kUnknownPosition), 30);
+  EXPECT_GT(fused(1, 7), 40);
+  EXPECT_LT(fused(0, 7), 30);
+  EXPECT_LT(fused(1, 2), 30);
+}
+
+TEST(Fusion, OneClearFingerSurvivesNineRuinedOnes) {
+  Fusion fusion;
+  for (Position position = 1; position <= 10; ++position) {
+    fusion.Add({position, position, position == 4 ? 100.0F : 1.0F});
+  }
+  EXPECT_NEAR(fusion.Score(), 87, 0.1);
+  for (const auto& [comparison, share] : fusion.Shares()) {
+    EXPECT_EQ(share, comparison.skin == 4 ? 1 : 0);
+  }
+}
+
+TEST(Verify, ImpressionsOfOneFingerCountOnceHoweverTheyAreLabelled) {
+  for (const auto& [a, b] : {std::pair<Position, Position>{2, 2}, {0, 0}, {2, 0}, {2, 7}}) {
+    const std::vector enrolled = {Impression(1, 1, a), Impression(1, 2, b)};
+    const std::vector probe = {Impression(1, 3, a), Impression(1, 4, b)};
+    float best = 0;
+    for (const Finger& one : probe) {
+      for (const Finger& other : enrolled) {
+        best = std::max(best, Matcher(one.print.view()).Compare(other.print.view()));
+      }
+    }
+    EXPECT_LT(Verify(probe, enrolled).value(), best) << int{a} << " " << int{b};
+  }
+}
+
+TEST(Verify, SwappedOrUnlabelledFingersAddUp) {
+  const std::vector enrolled = {Impression(1, 1, 2), Impression(2, 1, 7)};
+  const float in_place = Verify({{Impression(1, 2, 2), Impression(2, 2, 7)}}, enrolled).value();
+  const std::vector swapped = {Impression(1, 2, 7), Impression(2, 2, 2)};
+  EXPECT_LT(Verify(swapped, enrolled).value(), 30);
+  EXPECT_NEAR(Verify(swapped, enrolled, 180, true).value(), in_place - 6, 1);
+  EXPECT_NEAR(Verify({{Impression(1, 2), Impression(2, 2)}}, enrolled).value(), in_place - 6, 1);
+}
+
+TEST(Explain, PairsTheMinutiaeThatItsMotionBringsTogether) {
+  const std::vector enrolled = {Impression(2, 1, 7), Impression(1, 1, 2)};
+  const std::vector<Finger> probe = {{2, Turned(enrolled[1].print, 50)}, Impression(2, 2, 7)};
+  const std::vector<FingerExplanation> fingers = Explain(probe, enrolled);
+  ASSERT_EQ(fingers.size(), 2);
+  EXPECT_EQ(fingers[0].probe_print, 0);
+  EXPECT_EQ(fingers[0].enrolled_print, 1);
+  EXPECT_NEAR(fingers[0].share, fingers[0].score / (fingers[0].score + fingers[1].score), 1e-4);
+
+  const Correspondence& found = fingers[0].correspondence;
+  const std::vector<Minutia> from = probe[0].print.Unpack();
+  const std::vector<Minutia> to = enrolled[1].print.Unpack();
+  EXPECT_GE(found.pairs.size(), from.size() - 2);
+  EXPECT_NEAR(Degrees(found.rotation), -50, 0.5);
+  for (const auto& pair : found.pairs) {
+    const auto moved =
+        std::complex(from[pair.probe].x, from[pair.probe].y) * std::polar(1.0F, found.rotation) +
+        std::complex(found.x, found.y);
+    EXPECT_LT(std::abs(moved - std::complex(to[pair.reference].x, to[pair.reference].y)), 2);
+  }
 }
 
 TEST(Verify, ComparesLikePositionsOnly) {

@@ -13,6 +13,7 @@ namespace {
 constexpr int kCalibrationImpostorsForEachProbe = 1200;
 // A quantile's slopes are fitted on so many pairs above it; with fewer, it keeps the previous ones.
 constexpr double kPairsAboveForSlopes = 500;
+constexpr size_t kLikestShown = 40;
 
 struct Observation {
   float ratio, smaller, larger;
@@ -64,6 +65,13 @@ std::vector<Observation> ObserveStrangers(const Corpus& corpus, const Network& n
   std::vector<Pair> pairs = corpus.ImpostorPairs(kCalibrationImpostorsForEachProbe, random);
   std::cerr << "calibration: " << pairs.size() << " impostor pairs\n";
   corpus.Weigh(network, pairs);
+  // One finger under two labels would spoil the tail, and shows here.
+  std::vector<Pair> likest(kLikestShown);
+  std::ranges::partial_sort_copy(pairs, likest, std::greater(), &Pair::ratio, &Pair::ratio);
+  for (const Pair& pair : likest) {
+    std::cerr << "  " << corpus.NameOf(pair.probe) << " against " << corpus.NameOf(pair.reference)
+              << ": " << pair.ratio << "\n";
+  }
   std::vector<Observation> observations;
   for (const Pair& pair : pairs) {
     const float probe = SizeDoublings(corpus.MinutiaCount(pair.probe));

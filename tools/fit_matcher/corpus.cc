@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "absl/strings/str_cat.h"
 #include "core/base/worker_pool.h"
 #include "core/match/matcher.h"
 
@@ -56,11 +57,18 @@ void Corpus::AddSet(std::vector<LabelledPrint> prints, Random& random) {
   std::erase_if(prints, [](const LabelledPrint& one) { return !one.print.ok(); });
   const auto begin = static_cast<uint32_t>(entries_.size());
   const auto end = static_cast<uint32_t>(begin + 3 * prints.size());
+  ++sets_;
   for (const auto& [finger, impression, print] : prints) {
-    entries_.push_back({*print, finger, impression, false, begin, end});
-    entries_.push_back({Degraded(*print, random), finger, impression, false, begin, end});
-    entries_.push_back({Mirrored(*print), finger, impression, true, begin, end});
+    entries_.push_back({*print, sets_, finger, impression, false, begin, end});
+    entries_.push_back({Degraded(*print, random), sets_, finger, impression, false, begin, end});
+    entries_.push_back({Mirrored(*print), sets_, finger, impression, true, begin, end});
   }
+}
+
+std::string Corpus::NameOf(uint32_t place) const {
+  const Entry& entry = entries_[place];
+  return absl::StrCat(entry.set, "/", entry.finger, "_", entry.impression,
+                      entry.is_mirrored ? " mirrored" : "");
 }
 
 std::vector<Pair> Corpus::GenuinePairs() const {

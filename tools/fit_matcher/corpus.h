@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -38,6 +39,9 @@ class Corpus {
   // Sets each pair's ratio; to the lowest float if it does not align.
   void Weigh(const Network& network, std::span<Pair> pairs) const;
 
+  // As SET/FINGER_IMPRESSION, with the sets numbered from 1.
+  std::string NameOf(uint32_t place) const;
+
   int MinutiaCount(uint32_t place) const {
     return static_cast<int>(entries_[place].print.view().size());
   }
@@ -45,12 +49,13 @@ class Corpus {
  private:
   struct Entry {
     Print print;
-    int finger, impression;
+    int set, finger, impression;
     bool is_mirrored;
     uint32_t set_begin, set_end;
   };
 
   std::vector<Entry> entries_;
+  int sets_ = 0;
 };
 
 }  // namespace whorl::fit

@@ -11,24 +11,12 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "core/evaluation/print_set.h"
-#include "core/synth/minutia_synth.h"
 #include "tools/fit_matcher/calibration.h"
+#include "tools/fit_matcher/made_sets.h"
 #include "tools/fit_matcher/training.h"
 
 namespace whorl::fit {
 namespace {
-
-// Rolled prints are larger than any in the public sets, and the model must know them too.
-std::vector<LabelledPrint> SyntheticRolledSet() {
-  std::vector<LabelledPrint> prints;
-  for (int finger = 0; finger < 60; ++finger) {
-    for (int impression = 1; impression <= 2; ++impression) {
-      prints.push_back(
-          {finger, impression, SynthesizePrint(finger, impression, {.seed = 99, .rolled = true})});
-    }
-  }
-  return prints;
-}
 
 std::string Braced(std::span<const float> values) {
   return "{" +
@@ -77,7 +65,11 @@ int main(int argc, char** argv) {
     }
     corpus.AddSet(*std::move(prints), random);
   }
-  corpus.AddSet(whorl::fit::SyntheticRolledSet(), random);
+  corpus.AddSet(whorl::fit::SyntheticSet(true), random);
+  corpus.AddSet(whorl::fit::SyntheticSet(false), random);
+  const whorl::fit::Corpus lifelike = corpus;
+  corpus.AddSet(whorl::fit::CrowdedSet(random), random);
   const whorl::Network network = whorl::fit::TrainNetwork(corpus, random);
-  std::cout << whorl::fit::AsInitializer({network, whorl::fit::Calibrate(corpus, network, random)});
+  std::cout << whorl::fit::AsInitializer(
+      {network, whorl::fit::Calibrate(lifelike, network, random)});
 }
