@@ -25,6 +25,8 @@ struct Periods {
 constexpr Periods kTypicalPeriods{7, 10.4F};
 constexpr Periods kUsualPeriods{6.2F, 11.4F};
 constexpr Periods kPossiblePeriods{6, 12.4F};
+// Those that confirm the resolution that a file states.
+constexpr Periods kCrediblePeriods{kUsualPeriods.least, kTypicalPeriods.greatest};
 constexpr int kLeastClearQuality = 30;
 // How much better a guess must fit than the resolution that a file states.
 constexpr float kOverrulingEvidence = 1.15F;
@@ -171,9 +173,7 @@ absl::StatusOr<SampleFinger> ImageReader::ReadFinger(const GreyImage& image,
   const int dpi = StatedDpi(image);
   absl::StatusOr<Attempt> stated;
   if (dpi != 0) stated = ReadAt(image, dpi, StatedSource());
-  const bool credible =
-      stated.ok() &&
-      Periods{kUsualPeriods.least, kTypicalPeriods.greatest}.Contain(stated->ridge_period_px);
+  const bool credible = stated.ok() && kCrediblePeriods.Contain(stated->ridge_period_px);
   if (options_.dpi == 0 && !credible) {
     absl::StatusOr<Attempt> guessed = ReadAtGuessedDpi(image);
     if (guessed.ok() &&
@@ -197,26 +197,40 @@ absl::StatusOr<SampleFinger> ImageReader::ReadFinger(const GreyImage& image,
   return std::move(stated->finger);
 }
 
-absl::StatusOr<std::vector<absl::StatusOr<SampleFinger>>> ImageReader::ReadSlap(
-    const GreyImage& image, int max_fingers, std::vector<std::string>& notices) {
-  int dpi = StatedDpi(image);
-  DpiSource source = StatedSource();
-  if (dpi == 0) {
-    WHORL_ASSIGN_OR_RETURN(const SampleFinger whole, ReadFinger(image, notices));
-    dpi = whole.dpi;
-    source = whole.dpi_source;
-  }
+absl::StatusOr<ImageReader::SlapAttempt> ImageReader::SplitAt(const GreyImage& image,
+                                                              int max_fingers, int dpi,
+                                                              DpiSource source) {
   WHORL_ASSIGN_OR_RETURN(const GreyImage scaled, ToCoreDpi(image, dpi));
-  std::vector<absl::StatusOr<SampleFinger>> fingers;
+  SlapAttempt slap;
+  size_t credible_tips = 0;
   for (GreyImage& tip : SplitSlap(scaled, max_fingers)) {
     absl::StatusOr<Attempt> attempt = ReadScaled(std::move(tip), dpi, source);
     if (attempt.ok()) {
-      fingers.emplace_back(std::move(attempt->finger));
+      credible_tips += kCrediblePeriods.Contain(attempt->ridge_period_px) ? 1 : 0;
+      slap.tips.emplace_back(std::move(attempt->finger));
     } else {
-      fingers.emplace_back(attempt.status());
+      slap.tips.emplace_back(attempt.status());
     }
   }
-  return fingers;
+  slap.credible = 2 * credible_tips > slap.tips.size();
+  return slap;
+}
+
+absl::StatusOr<SlapTips> ImageReader::ReadSlap(const GreyImage& image, int max_fingers,
+                                               std::vector<std::string>& notices) {
+  const int dpi = StatedDpi(image);
+  absl::StatusOr<SlapAttempt> slap;
+  if (dpi != 0) slap = SplitAt(image, max_fingers, dpi, StatedSource());
+  if (!slap.ok() || !slap->credible) {
+    // Read as one finger, the whole image settles the resolution and gives the notices about it.
+    const absl::StatusOr<SampleFinger> whole = ReadFinger(image, notices);
+    if (!whole.ok() && dpi == 0) return whole.status();
+    if (whole.ok() && whole->dpi != dpi) {
+      slap = SplitAt(image, max_fingers, whole->dpi, whole->dpi_source);
+    }
+  }
+  if (!slap.ok()) return slap.status();
+  return std::move(slap->tips);
 }
 
 }  // namespace whorl

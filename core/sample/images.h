@@ -19,6 +19,9 @@ inline constexpr size_t kMaxPixelsInFile = size_t{96} << 20;
 // 15 cm, twice the side of a slap.
 inline constexpr int kMaxSideAtCoreDpi = 3000;
 
+// From left to right: each finger, or why it is unusable.
+using SlapTips = std::vector<absl::StatusOr<SampleFinger>>;
+
 // Reads the images of one file, and holds them together to kMaxPixelsInFile.
 class ImageReader {
  public:
@@ -31,15 +34,21 @@ class ImageReader {
   absl::StatusOr<SampleFinger> ReadFinger(const GreyImage& image,
                                           std::vector<std::string>& notices);
 
-  // The same for a slap: up to `max_fingers` fingertips, from left to right.
-  absl::StatusOr<std::vector<absl::StatusOr<SampleFinger>>> ReadSlap(
-      const GreyImage& image, int max_fingers, std::vector<std::string>& notices);
+  // The same for a slap: up to `max_fingers` fingertips.
+  absl::StatusOr<SlapTips> ReadSlap(const GreyImage& image, int max_fingers,
+                                    std::vector<std::string>& notices);
 
  private:
   struct Attempt {
     SampleFinger finger;
     float ridge_period_px;
     float evidence;  // For each pixel.
+  };
+
+  struct SlapAttempt {
+    SlapTips tips;
+    // Whether the ridges of most tips confirm the resolution.
+    bool credible = false;
   };
 
   absl::Status Spend(int width, int height);
@@ -50,6 +59,8 @@ class ImageReader {
   absl::StatusOr<Attempt> ReadScaled(GreyImage scaled, int dpi, DpiSource source) const;
   absl::StatusOr<Attempt> ReadAt(const GreyImage& image, int dpi, DpiSource source);
   absl::StatusOr<Attempt> ReadAtGuessedDpi(const GreyImage& image);
+  absl::StatusOr<SlapAttempt> SplitAt(const GreyImage& image, int max_fingers, int dpi,
+                                      DpiSource source);
 
   SampleOptions options_;
   size_t pixels_left_ = kMaxPixelsInFile;

@@ -230,8 +230,8 @@ class Assembler {
   }
 
   // `positions` has one for each tip, or none.
-  void AddTips(std::vector<absl::StatusOr<SampleFinger>> tips,
-               const std::vector<Position>& positions, std::vector<std::string>& notices) {
+  void AddTips(SlapTips tips, const std::vector<Position>& positions,
+               std::vector<std::string>& notices) {
     for (size_t i = 0; i < tips.size(); ++i) {
       const Position position = positions.empty() ? kUnknownPosition : positions[i];
       if (position != kUnknownPosition && Has(position)) continue;

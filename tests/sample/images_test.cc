@@ -93,6 +93,21 @@ TEST(ImagesTest, AWrongScaleIsNeverSilent) {
   EXPECT_THAT(Refusal(ReadSample(Touch(1), {.dpi = 50})), HasSubstr("50 dpi"));
 }
 
+TEST(ImagesTest, ASlapsWrongScaleIsCorrectedOrReported) {
+  const GreyImage slap = Slap({Touch(1), Touch(2)}, {40, 0});
+  GreyImage mislabelled = Value(Resize(slap, 2 * slap.width, 2 * slap.height));
+  mislabelled.dpi = kCoreDpi;
+  const std::string thumbs = Transaction({Type14({kBothThumbs, mislabelled})});
+
+  const SampleContent corrected = Value(ReadSample(thumbs));
+  ASSERT_THAT(Positions(corrected), ElementsAre(6, 1));
+  EXPECT_THAT(corrected.notices, ElementsAre(HasSubstr("suggests 1000 dpi")));
+  EXPECT_GT(Score(corrected.fingers[1], Only(Touch(2, 2))), kSureScore);
+
+  const SampleContent insisted = Value(ReadSample(thumbs, {.dpi = 700}));
+  EXPECT_THAT(insisted.notices, ::testing::Contains(HasSubstr("far apart")));
+}
+
 TEST(ImagesTest, SaysThatItReadsOnePageOfATiff) {
   EXPECT_THAT(Value(ReadSample(TwoPageTiff(Touch(1)))).notices,
               ElementsAre(HasSubstr("first of its pages")));
