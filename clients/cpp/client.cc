@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "absl/random/random.h"
+#include "absl/strings/cord.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -24,6 +25,8 @@ using Stub = v1::WhorlService::Stub;
 
 constexpr absl::Duration kFirstPause = absl::Milliseconds(20);
 constexpr absl::Duration kLongestPause = absl::Seconds(1);
+// In trailing metadata, and among the payloads of a status.
+constexpr const char* kRefusalKey = "whorl-refusal-bin";
 
 bool MayPass(const grpc::Status& status) {
   // gRPC refuses an oversized message with the code that also means "busy".
@@ -80,7 +83,9 @@ class Client::Caller {
     }
     // A channel tells why it failed only through a call.
     v1::GetStatsResponse ignored;
-    const grpc::Status status = Attempt(&Stub::GetStats, v1::GetStatsRequest(), ignored);
+    std::optional<absl::Cord> no_refusal;
+    const grpc::Status status =
+        Attempt(&Stub::GetStats, v1::GetStatsRequest(), ignored, no_refusal);
     return Connected() ? absl::OkStatus()
                        : Unreachable(CauseOfNoConnection(status.error_message()));
   }
@@ -88,12 +93,13 @@ class Client::Caller {
   template <typename Request, typename Response>
   absl::StatusOr<Response> Call(Method<Request, Response> method, const Request& request) const {
     Response response;
+    std::optional<absl::Cord> refusal;
     absl::Time give_up = absl::InfiniteFuture();
     for (absl::Duration pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
-      const grpc::Status status = Attempt(method, request, response);
+      const grpc::Status status = Attempt(method, request, response, refusal);
       if (status.ok()) return response;
       give_up = std::min(give_up, absl::Now() + options_.retry_window);
-      if (!MayPass(status) || absl::Now() >= give_up) return Explain(status);
+      if (!MayPass(status) || absl::Now() >= give_up) return Explain(status, refusal);
       // Callers that were refused together must not come back together.
       absl::SleepFor(pause * absl::Uniform(absl::BitGen(), 0.5, 1.0));
     }
@@ -112,12 +118,18 @@ class Client::Caller {
 
  private:
   template <typename Request, typename Response>
-  grpc::Status Attempt(Method<Request, Response> method, const Request& request,
-                       Response& response) const {
+  grpc::Status Attempt(Method<Request, Response> method, const Request& request, Response& response,
+                       std::optional<absl::Cord>& refusal) const {
     grpc::ClientContext context;
     context.set_deadline(absl::ToChronoTime(absl::Now() + options_.timeout));
     if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
-    return ((*stub_).*method)(&context, request, &response);
+    grpc::Status status = ((*stub_).*method)(&context, request, &response);
+    if (status.ok()) return status;
+    const auto& trailers = context.GetServerTrailingMetadata();
+    if (const auto found = trailers.find(kRefusalKey); found != trailers.end()) {
+      refusal.emplace(absl::string_view(found->second.data(), found->second.size()));
+    }
+    return status;
   }
 
   bool Connected() const {
@@ -129,7 +141,7 @@ class Client::Caller {
         absl::StrCat("cannot reach the server at ", options_.address, ": ", cause));
   }
 
-  absl::Status Explain(const grpc::Status& status) const {
+  absl::Status Explain(const grpc::Status& status, const std::optional<absl::Cord>& refusal) const {
     if (status.error_code() == grpc::UNAVAILABLE && !Connected()) {
       return Unreachable(CauseOfNoConnection(status.error_message()));
     }
@@ -138,8 +150,10 @@ class Client::Caller {
                                                       absl::FormatDuration(options_.timeout)));
     }
     const auto code = static_cast<absl::StatusCode>(status.error_code());
-    return {code, status.error_message().empty() ? absl::StatusCodeToString(code)
-                                                 : status.error_message()};
+    absl::Status error(code, status.error_message().empty() ? absl::StatusCodeToString(code)
+                                                            : status.error_message());
+    if (refusal) error.SetPayload(kRefusalKey, *refusal);
+    return error;
   }
 
   const ClientOptions options_;
@@ -166,6 +180,12 @@ absl::StatusOr<v1::BatchEnrollResponse> Client::BatchEnroll(v1::BatchEnrollReque
   return caller_->Call(&Stub::BatchEnroll, request);
 }
 
+absl::StatusOr<v1::UpdateSubjectResponse> Client::UpdateSubject(
+    v1::UpdateSubjectRequest request) const {
+  WHORL_RETURN_IF_ERROR(PrepareWrite(request));
+  return caller_->Call(&Stub::UpdateSubject, request);
+}
+
 absl::Status Client::DeleteSubject(v1::DeleteSubjectRequest request) const {
   WHORL_RETURN_IF_ERROR(PrepareWrite(request));
   return caller_->Call(&Stub::DeleteSubject, request).status();
@@ -186,6 +206,10 @@ absl::StatusOr<v1::SweepVerifyResponse> Client::SweepVerify(
   return caller_->Call(&Stub::SweepVerify, request);
 }
 
+absl::StatusOr<v1::CompareResponse> Client::Compare(const v1::CompareRequest& request) const {
+  return caller_->Call(&Stub::Compare, request);
+}
+
 absl::StatusOr<v1::GetSubjectResponse> Client::GetSubject(
     const v1::GetSubjectRequest& request) const {
   WHORL_RETURN_IF_ERROR(CheckIdEncoding(request.subject_id()));
@@ -200,6 +224,36 @@ absl::Status Client::ListSubjects(
 
 absl::StatusOr<v1::GetStatsResponse> Client::GetStats() const {
   return caller_->Call(&Stub::GetStats, v1::GetStatsRequest());
+}
+
+absl::Status Client::FindDuplicates(
+    v1::FindDuplicatesRequest request,
+    absl::FunctionRef<absl::Status(const v1::FindDuplicatesResponse&)> visit) const {
+  return caller_->CallForPages(&Stub::FindDuplicates, std::move(request), visit);
+}
+
+absl::Status Client::MarkDifferent(v1::MarkDifferentRequest request) const {
+  WHORL_RETURN_IF_ERROR(PrepareWrite(request));
+  return caller_->Call(&Stub::MarkDifferent, request).status();
+}
+
+absl::StatusOr<v1::CreateGalleryResponse> Client::CreateGallery(
+    const v1::CreateGalleryRequest& request) const {
+  return caller_->Call(&Stub::CreateGallery, request);
+}
+
+absl::StatusOr<v1::UpdateGalleryResponse> Client::UpdateGallery(
+    const v1::UpdateGalleryRequest& request) const {
+  return caller_->Call(&Stub::UpdateGallery, request);
+}
+
+absl::StatusOr<v1::DeleteGalleryResponse> Client::DeleteGallery(
+    const v1::DeleteGalleryRequest& request) const {
+  return caller_->Call(&Stub::DeleteGallery, request);
+}
+
+absl::StatusOr<v1::ListGalleriesResponse> Client::ListGalleries() const {
+  return caller_->Call(&Stub::ListGalleries, v1::ListGalleriesRequest());
 }
 
 absl::StatusOr<v1::BackupResponse> Client::Backup() const {
@@ -224,7 +278,19 @@ absl::StatusOr<v1::ImportSubjectsResponse> Client::ImportSubjects(
 absl::Status StatusOf(const v1::EnrollResult& result) {
   if (result.has_subject()) return absl::OkStatus();
   const auto code = static_cast<absl::StatusCode>(result.error().code());
-  return {result.has_error() ? code : absl::StatusCode::kUnknown, result.error().message()};
+  absl::Status status(result.has_error() ? code : absl::StatusCode::kUnknown,
+                      result.error().message());
+  if (result.error().has_refusal()) {
+    status.SetPayload(kRefusalKey, absl::Cord(result.error().refusal().SerializeAsString()));
+  }
+  return status;
+}
+
+std::optional<v1::Refusal> RefusalOf(const absl::Status& status) {
+  const auto bytes = status.GetPayload(kRefusalKey);
+  v1::Refusal refusal;
+  if (!bytes || !refusal.ParseFromString(std::string(*bytes))) return std::nullopt;
+  return refusal;
 }
 
 std::string NewRequestId() {

@@ -2,6 +2,7 @@
 #define WHORL_CLIENTS_CPP_CLIENT_H_
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -28,11 +29,13 @@ class Client {
   absl::StatusOr<v1::EnrollResponse> Enroll(v1::EnrollRequest request) const;
   // An error is about the whole call; each request's own outcome is in the response.
   absl::StatusOr<v1::BatchEnrollResponse> BatchEnroll(v1::BatchEnrollRequest request) const;
+  absl::StatusOr<v1::UpdateSubjectResponse> UpdateSubject(v1::UpdateSubjectRequest request) const;
   absl::Status DeleteSubject(v1::DeleteSubjectRequest request) const;
 
   absl::StatusOr<v1::IdentifyResponse> Identify(const v1::IdentifyRequest& request) const;
   absl::StatusOr<v1::VerifyResponse> Verify(const v1::VerifyRequest& request) const;
   absl::StatusOr<v1::SweepVerifyResponse> SweepVerify(const v1::SweepVerifyRequest& request) const;
+  absl::StatusOr<v1::CompareResponse> Compare(const v1::CompareRequest& request) const;
 
   absl::StatusOr<v1::GetSubjectResponse> GetSubject(const v1::GetSubjectRequest& request) const;
   // Visits every page from the one that `request` names, until the last or the first error.
@@ -40,6 +43,20 @@ class Client {
       v1::ListSubjectsRequest request,
       absl::FunctionRef<absl::Status(const v1::ListSubjectsResponse&)> visit) const;
   absl::StatusOr<v1::GetStatsResponse> GetStats() const;
+
+  // Pages as ListSubjects does.
+  absl::Status FindDuplicates(
+      v1::FindDuplicatesRequest request,
+      absl::FunctionRef<absl::Status(const v1::FindDuplicatesResponse&)> visit) const;
+  absl::Status MarkDifferent(v1::MarkDifferentRequest request) const;
+
+  absl::StatusOr<v1::CreateGalleryResponse> CreateGallery(
+      const v1::CreateGalleryRequest& request) const;
+  absl::StatusOr<v1::UpdateGalleryResponse> UpdateGallery(
+      const v1::UpdateGalleryRequest& request) const;
+  absl::StatusOr<v1::DeleteGalleryResponse> DeleteGallery(
+      const v1::DeleteGalleryRequest& request) const;
+  absl::StatusOr<v1::ListGalleriesResponse> ListGalleries() const;
 
   absl::StatusOr<v1::BackupResponse> Backup() const;
   absl::StatusOr<v1::PurgeResponse> Purge() const;
@@ -60,6 +77,9 @@ class Client {
 
 // What one entry of a batch came to.
 absl::Status StatusOf(const v1::EnrollResult& result);
+
+// What the duplicate check found, if that is why Enroll or an entry of a batch came to `status`.
+std::optional<v1::Refusal> RefusalOf(const absl::Status& status);
 
 // 128 random bits as text.
 std::string NewRequestId();
