@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Source this to put the tools that Debian 12 lacks on the PATH. Those that are not there yet are
-# installed from conda-forge, which takes micromamba.
+# installed from conda-forge, which takes micromamba. Without that, the checks that need them are
+# skipped, and say so.
 
 whorl_tools=${XDG_CACHE_HOME:-$HOME/.cache}/whorl/tools
 
@@ -8,8 +9,8 @@ whorl_tools=${XDG_CACHE_HOME:-$HOME/.cache}/whorl/tools
 provide() {
   command -v "$1" >/dev/null && return
   if ! command -v micromamba >/dev/null; then
-    echo "$1 is missing: install it, or install micromamba and run this again." >&2
-    return 1
+    echo "$1 is missing, so its checks are skipped. Install it, or micromamba." >&2
+    return
   fi
   # Only the program joins the PATH: its environment may bring a Python or OpenSSL of its own.
   micromamba create --quiet --yes --prefix "$whorl_tools/$1" --channel conda-forge "$2"

@@ -279,7 +279,10 @@ absl::Status Database::Clear(Column column) {
 absl::Status Database::DeleteBefore(Column column, std::string_view limit) {
   return WithRocks([&](RocksInstance& rocks) {
     const rocksdb::Slice end(limit);
-    WHORL_RETURN_IF_ERROR(FromRocks(rocks.db().DeleteRange({}, rocks[column], "", end)));
+    // A concurrent Write may note this one's sequence number as acknowledged.
+    rocksdb::WriteOptions synced;
+    synced.sync = true;
+    WHORL_RETURN_IF_ERROR(FromRocks(rocks.db().DeleteRange(synced, rocks[column], "", end)));
     return FromRocks(rocks.db().CompactRange({}, rocks[column], nullptr, &end));
   });
 }

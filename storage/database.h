@@ -92,7 +92,7 @@ class Database {
 
   // Empties `column` even if its files are damaged. Holds up readers.
   absl::Status Clear(Column column);
-  // Deletes the keys before `limit` and gives their space back. Not durable.
+  // Deletes the keys before `limit` and gives their space back.
   absl::Status DeleteBefore(Column column, std::string_view limit);
   // Returns when no file holds a value in `ranges` that was deleted or overwritten before the call.
   absl::Status Scrub(std::span<const Range> ranges);

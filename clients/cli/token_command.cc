@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -58,6 +59,12 @@ absl::Status AppendLine(const std::string& path, std::string line) {
   return written ? absl::OkStatus() : SystemError(path);
 }
 
+// A shell's `> alice.token` makes a file that everyone may read.
+void KeepOutputPrivate() {
+  struct stat output {};
+  if (fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode)) fchmod(STDOUT_FILENO, 0600);
+}
+
 class TokenCommand : public Command {
   Usage Describe() override {
     return {
@@ -97,6 +104,7 @@ class TokenCommand : public Command {
     } else {
       std::cerr << "Add this line to the server's access file:\n" << line << '\n';
     }
+    KeepOutputPrivate();
     std::cout << token << '\n';
     return Exit::kSuccess;
   }

@@ -4,8 +4,8 @@ find_package(OpenSSL REQUIRED)
 find_package(spdlog REQUIRED)
 
 whorl_library(daemon
-  SOURCES exposure.cc files.cc gauges.cc grpc_server.cc logging.cc maintenance.cc serve.cc
-          settings.cc
+  SOURCES config_file.cc exposure.cc files.cc gauges.cc grpc_server.cc logging.cc maintenance.cc
+          serve.cc settings.cc
   DEPS whorl::api
   PRIVATE_DEPS whorl::rpc absl::str_format CLI11::CLI11 gRPC::grpc++_reflection OpenSSL::SSL
                spdlog::spdlog)

@@ -55,7 +55,7 @@ absl::Status AccessFile::Refresh() {
 absl::Status AccessFile::Apply(absl::StatusOr<std::string> text) {
   applied_ = std::move(text);
   AccessList list = AccessList::Parse(applied_.value_or(""));
-  const absl::Status status = applied_.ok() ? About(path_, list.error) : applied_.status();
+  absl::Status status = applied_.ok() ? About(path_, list.error) : applied_.status();
   LogInfo(absl::StrCat(path_, " admits ", list.by_credential.size(), " credentials"));
   callers_.Admit(std::move(list));
   return status;

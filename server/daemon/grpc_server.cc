@@ -40,7 +40,7 @@ class RawService : public v1::WhorlService::Service {
   using Service::RequestAsyncBidiStreaming;
 };
 
-std::string ToString(grpc::string_ref text) { return {text.data(), text.size()}; }
+std::string ToString(const grpc::string_ref& text) { return {text.data(), text.size()}; }
 
 std::string Header(const grpc::ServerContext& context, const char* name) {
   const auto found = context.client_metadata().find(name);

@@ -3,13 +3,13 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdlib>
-#include <sstream>
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "core/sweep/sweep_matcher.h"
+#include "server/daemon/config_file.h"
 
 namespace whorl {
 namespace {
@@ -37,18 +37,25 @@ std::string DefaultDataDir() {
   return home.empty() ? "whorl-data" : home + "/.local/share/whorl";
 }
 
-// Takes a file as editors save it, and keys in any case and with _ for -. A value may have spaces
-// without quotes, since no option takes a list.
+// Neither a configuration file nor a shell, after --flag=, does this.
+void ExpandHome(Settings& settings) {
+  const std::string home = Environment("HOME");
+  for (std::string* path :
+       {&settings.data_dir, &settings.key_file, &settings.backup_dir, &settings.tls_cert,
+        &settings.tls_key, &settings.tls_client_ca, &settings.access_file, &settings.audit_log,
+        &settings.codebook_file, &settings.new_data_dir, &settings.new_key_file}) {
+    if (!home.empty() && path->starts_with("~/")) path->replace(0, 1, home);
+  }
+}
+
 class ConfigFormat : public CLI::ConfigBase {
  public:
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
-    const std::string whole(std::istreambuf_iterator<char>(input), {});
-    std::istringstream text(std::string(absl::StripPrefix(whole, "\xEF\xBB\xBF")));
-    std::vector<CLI::ConfigItem> items = ConfigBase::from_config(text);
-    for (CLI::ConfigItem& item : items) {
-      item.name = absl::StrReplaceAll(absl::AsciiStrToLower(item.name), {{"_", "-"}});
-      if (item.inputs.size() > 1) item.inputs = {CLI::detail::join(item.inputs, " ")};
-    }
+    const auto values = ParseConfigFile({std::istreambuf_iterator<char>(input), {}});
+    if (!values.ok())
+      throw CLI::ValidationError("--config", std::string(values.status().message()));
+    std::vector<CLI::ConfigItem> items;
+    for (const auto& [name, value] : *values) items.push_back({{}, name, {value}});
     return items;
   }
 };
@@ -162,7 +169,7 @@ std::vector<std::string> FlagsFromEnvironment(const CLI::App& app) {
     if (!option->get_configurable() && option != app.get_config_ptr()) continue;
     const std::string value =
         Environment("WHORLD_" + absl::StrReplaceAll(absl::AsciiStrToUpper(name), {{"-", "_"}}));
-    if (!value.empty()) flags.push_back("--" + name + "=" + value);
+    if (!value.empty()) flags.push_back(absl::StrCat("--", name, "=", value));
   }
   return flags;
 }
@@ -209,6 +216,7 @@ absl::StatusOr<Settings> ReadSettings(int argc, const char* const* argv) {
     return absl::InvalidArgumentError(error.what());
   }
   if (settings.data_dir.empty()) return absl::InvalidArgumentError("--data-dir is empty");
+  ExpandHome(settings);
   return settings;
 }
 

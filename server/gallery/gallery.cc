@@ -169,6 +169,7 @@ void Gallery::CommitGroup(std::span<Ticket* const> tickets) {
 }
 
 // Keys ascend, so an id that was deleted and enrolled again is erased before it is inserted.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it misses the move from a binding.
 void Gallery::Publish(std::map<SubjectKey, SubjectChange> changes) {
   std::vector<Catalog::Change> prints;
   std::vector<SweepCatalog::Change> sweeps;

@@ -138,3 +138,12 @@ def test_a_token_and_its_line():
     assert result.stderr.endswith(f"\nann@east sha256:{digest} read 20\n")
     assert Cli()("token", "create", "ann", "--roles", "read").stdout != result.stdout
     assert "a name has" in Cli().error("token", "create", "eve all\nann", "--roles", "read")
+
+
+def test_only_its_owner_can_read_a_token_file(tmp_path):
+    file = tmp_path / "ann.token"
+    with file.open("w") as output:
+        file.chmod(0o644)
+        Cli()("token", "create", "ann", "--roles", "read", stdout=output)
+    assert file.read_text().startswith("whorl_")
+    assert file.stat().st_mode & 0o077 == 0

@@ -52,11 +52,29 @@ def test_flags_beat_the_environment_which_beats_the_file(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("~/east,west", "east,west"),
+        ("~/gallery#2  # The second", "gallery#2"),
+        ("~/Ann's  prints ; Hers", "Ann's  prints"),
+        ('"~/a #b" # Quoted', "a #b"),
+    ],
+)
+def test_a_path_in_the_file_is_taken_as_written(tmp_path, written, meant):
+    (tmp_path / "conf").write_text(f"listen = [::1]:50051\ndata-dir = {written}\n")
+    printed = whorld("check", "--config", tmp_path / "conf", status=1, HOME=str(tmp_path))
+    assert f"cannot open {tmp_path}/{meant}:" in printed
+
+
+@pytest.mark.parametrize(
     ("line", "cause"),
     [
         ("key-fiel = key", "unknown setting key-fiel"),
         ("purge-within = 5", "such as 90s"),
         ("index = quadruplet", "triplet"),
+        ("data-dir = a\ndata_dir = b", "line 2: data-dir is set twice"),
+        ("\r\ndata-dir", "line 2: expected NAME = VALUE"),
+        ("key-file =", "value is missing"),
         ("rate-limit = 0", "rate-limit"),
     ],
 )
@@ -119,9 +137,9 @@ def test_a_certificate_is_replaced_without_a_restart(start_daemon, tmp_path):
         context = ssl.create_default_context(cafile=tmp_path / "ca.pem")
         context.set_alpn_protocols(["h2"])
         try:
-            with socket.create_connection((host, int(port))) as plain:
-                with context.wrap_socket(plain, server_hostname=host) as tls:
-                    return tls.getpeercert()["subject"] == ((("commonName", name),),)
+            plain = socket.create_connection((host, int(port)))
+            with plain, context.wrap_socket(plain, server_hostname=host) as tls:
+                return tls.getpeercert()["subject"] == ((("commonName", name),),)
         except OSError:
             return False
 

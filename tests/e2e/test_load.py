@@ -85,28 +85,44 @@ def test_stats_cost(start_daemon):
     assert stats <= 2 * health
 
 
-def test_soak(start_daemon):
+def test_soak(start_daemon, tmp_path):
+    """As the package runs: encrypted and audited, with a backup each minute, and purges."""
     subjects, windows, seconds = (1_000_000, 20, 60) if LONG else (5000, 2, 1)
-    daemon = start_daemon()
+    (tmp_path / "key").write_text(os.urandom(32).hex())
+    flags = [f"--key-file={tmp_path}/key", f"--audit-log={tmp_path}/audit"]
+    flags += [f"--backup-dir={tmp_path}/backups", f"--purge-within={10 * seconds}s"]
+    daemon = start_daemon(*flags)
     bench = ["bench", *fill(daemon, subjects), "--rate", 50, "--callers", 16, "--seconds", seconds]
     bench += ["--mix", "identify=2,verify=4,sweep-verify=0.5,enroll=6,delete=6,stats"]
 
-    figures = []
+    figures, total = [], 0
     for window in range(windows):
+        start, cpu_at_start = time.monotonic(), daemon.cpu_seconds()
+        daemon.whorl("backup", "--timeout", 600)
+        backup_seconds = time.monotonic() - start
         calls = daemon.whorl.json(*bench, "--seed", window)["calls"]
         assert {name: c["errors"] for name, c in calls.items() if c["errors"]} == {}
+        total += sum(c["ok"] for c in calls.values())
         latency = calls["identify"]["latency_ms"]
-        figures.append((daemon.status("VmRSS") >> 10, latency["p50"], latency["p99"]))
-        print("MiB {}, Identify p50 {:.1f} ms, p99 {:.1f} ms".format(*figures[-1]), flush=True)
+        figures.append(
+            {
+                "MiB": daemon.status("VmRSS") >> 10,
+                "Identify p50 ms": round(latency["p50"], 1),
+                "p99 ms": round(latency["p99"], 1),
+                "CPU s": round(daemon.cpu_seconds() - cpu_at_start, 1),
+                "backup s": round(backup_seconds, 2),
+            }
+        )
+        print(figures[-1], flush=True)
 
     if LONG:
         early, late = (
-            [statistics.median(column) for column in zip(*quarter, strict=True)]
+            {name: statistics.median(minute[name] for minute in quarter) for name in figures[0]}
             for quarter in (figures[:5], figures[-5:])
         )
-        print(f"medians of the first five minutes {early}, and of the last {late}")
-        assert late[0] <= 1.05 * early[0]
-        assert late[1] <= 1.25 * early[1]
+        print(f"{total} calls; medians of the first five minutes {early}, and of the last {late}")
+        assert late["MiB"] <= 1.05 * early["MiB"]
+        assert late["Identify p50 ms"] <= 1.25 * early["Identify p50 ms"]
 
 
 @long_only

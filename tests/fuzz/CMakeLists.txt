@@ -23,4 +23,4 @@ whorl_fuzzer(fuzz_parsers RUNS 2000
 
 whorl_fuzzer(fuzz_service RUNS 300
   SOURCES service_fuzzer.cc
-  DEPS whorl::api whorl::formats whorl::synth)
+  DEPS whorl::api whorl::daemon whorl::formats whorl::synth)

@@ -8,6 +8,7 @@
 #include "core/synth/minutia_synth.h"
 #include "core/synth/sweep_synth.h"
 #include "server/api/service.h"
+#include "server/daemon/config_file.h"
 #include "server/gallery/gallery.h"
 #include "storage/layout.h"
 #include "tests/fuzz/target.h"
@@ -183,6 +184,18 @@ void ReadAccessFile(std::string_view bytes) {
   }
 }
 
+std::vector<std::string> ConfigSeeds() {
+  return {"# Notes\r\nData_Dir = '/srv/a b' ; why\nlisten=[::1]:50051 # here\n"};
+}
+
+void ReadConfigFile(std::string_view bytes) {
+  const auto values = ParseConfigFile(std::string(bytes));
+  if (!values.ok()) return;
+  for (const auto& [name, value] : *values) {
+    Expect(!name.empty() && bytes.find(value) != bytes.npos, "a value is as the file has it");
+  }
+}
+
 std::vector<std::string> StoredSeeds() {
   SubjectRecord record;
   record.id = "alice";
@@ -205,6 +218,7 @@ const Registration sweeps({.name = "sweep_requests",
                            .seeds = [] { return CallsWith(Swipe()); },
                            .run = Call});
 const Registration stored({.name = "stored_records", .seeds = StoredSeeds, .run = ReadStored});
+const Registration config({.name = "config_file", .seeds = ConfigSeeds, .run = ReadConfigFile});
 const Registration access_file({.name = "access_file",
                                 .seeds = AccessSeeds,
                                 .run = ReadAccessFile});
