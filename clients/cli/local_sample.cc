@@ -4,6 +4,7 @@
 
 #include "clients/cli/files.h"
 #include "core/base/status_macros.h"
+#include "core/sample/sweep_sample.h"
 
 namespace whorl::cli {
 namespace {
@@ -29,7 +30,14 @@ absl::StatusOr<SampleContent> ReadMessage(const v1::Sample& sample, bool keep_im
     options.dpi = static_cast<int>(sample.minutiae().dpi());
     return ReadSample(listed, options);
   }
-  if (sample.has_sweep()) return absl::InvalidArgumentError("it is a sweep, which has no minutiae");
+  if (sample.has_sweep()) {
+    const v1::Sweep& sent = sample.sweep();
+    const Sensor sensor = {static_cast<int>(sent.width()), static_cast<int>(sent.stripe_height()),
+                           sent.dpi() == 0 ? kCoreDpi : static_cast<int>(sent.dpi())};
+    WHORL_ASSIGN_OR_RETURN(const Sweep sweep,
+                           Sweep::Create(sensor, std::string_view(sent.pixels())));
+    return ReadSample(sweep, options);
+  }
   return ReadSample(sample.file(), options);
 }
 

@@ -1,25 +1,18 @@
 #include "core/evaluation/two_stage.h"
 
 #include <cmath>
-#include <utility>
 
 #include "core/base/status_macros.h"
-#include "core/image/reconstruction.h"
 #include "core/match/matcher.h"
-#include "core/sample/sample.h"
+#include "core/sample/sweep_sample.h"
 
 namespace whorl {
 namespace {
 
-absl::StatusOr<Print> Extract(const absl::StatusOr<GreyImage>& image) {
-  WHORL_RETURN_IF_ERROR(image.status());
-  WHORL_ASSIGN_OR_RETURN(SampleContent content, ReadSample(*image, {.dpi = kCoreDpi}));
-  return std::move(content.fingers[0].finger.print);
-}
-
-absl::StatusOr<SweepReference> ReferenceOf(const absl::StatusOr<GreyImage>& image) {
-  WHORL_ASSIGN_OR_RETURN(const Print print, Extract(image));
-  return SweepReference{std::string(print.bytes()), std::string(print.bytes())};
+absl::StatusOr<SweepReference> ReferenceOf(const absl::StatusOr<SampleContent>& content) {
+  WHORL_RETURN_IF_ERROR(content.status());
+  const std::string bytes(content->fingers[0].finger.print.bytes());
+  return SweepReference{bytes, bytes};
 }
 
 class MinutiaeProbe final : public SweepProbe {
@@ -48,17 +41,18 @@ class TwoStage final : public SweepMatcher {
   std::string_view version() const override { return "two-stage/1"; }
 
   absl::StatusOr<SweepReference> Prepare(const Sweep& sweep) const override {
-    return ReferenceOf(ReconstructImage(sweep));
+    return ReferenceOf(ReadSample(sweep));
   }
   absl::StatusOr<SweepReference> PrepareTouch(int width,
                                               std::span<const uint8_t> pixels) const override {
     const int height = width > 0 ? static_cast<int>(pixels.size() / width) : 0;
-    return ReferenceOf(GreyImage{width, height, kCoreDpi, {pixels.begin(), pixels.end()}});
+    return ReferenceOf(
+        ReadSample(GreyImage{width, height, kCoreDpi, {pixels.begin(), pixels.end()}}));
   }
   absl::StatusOr<std::unique_ptr<SweepProbe>> Probe(const Sweep& sweep,
                                                     float max_rotation_degrees) const override {
-    WHORL_ASSIGN_OR_RETURN(const Print print, Extract(ReconstructImage(sweep)));
-    return std::make_unique<MinutiaeProbe>(print, max_rotation_degrees);
+    WHORL_ASSIGN_OR_RETURN(const SampleContent content, ReadSample(sweep));
+    return std::make_unique<MinutiaeProbe>(content.fingers[0].finger.print, max_rotation_degrees);
   }
 };
 

@@ -1,4 +1,4 @@
 whorl_library(sample
-  SOURCES images.cc sample.cc
+  SOURCES images.cc sample.cc sweep_sample.cc
   DEPS whorl::extract whorl::formats
   PRIVATE_DEPS absl::strings)

@@ -36,7 +36,7 @@ StripeCorrelator::Shape ShapeOf(Feature feature, const Sensor& sensor) {
           .max_shift = std::min(kMaxShift * sensor.dpi / kCoreDpi, sensor.width / 3)};
 }
 
-const ScoreScale& ScaleOf(Feature feature) {
+const SizedScale& ScaleOf(Feature feature) {
   const SweepModel& model = SweepModel::Fitted();
   if (feature == Feature::kSpectrum) return model.dft;
   return feature == Feature::kPixels ? model.correlation2d : model.correlation1d;
@@ -93,6 +93,7 @@ class Spectrum {
 // The compared stripes of a sweep.
 struct Sequence {
   Sensor sensor;
+  int32_t clear_cells = 0;
   std::vector<int32_t> stripes;  // Their numbers in the sweep.
   std::vector<int16_t> values;   // Their features, one after another.
 };
@@ -103,7 +104,7 @@ Sequence Describe(Feature feature, const Sweep& sweep, const ridges::WaveRows& r
       std::ranges::minmax(rows.sources, {}, &ridges::WaveRows::Source::stripe);
   const int first = earliest.stripe;
   const int last = latest.stripe;
-  Sequence sequence = {.sensor = sweep.sensor(), .stripes = {}, .values = {}};
+  Sequence sequence = {sweep.sensor(), ridges::Round(rows.ClearCells()), {}, {}};
   const Spectrum spectrum(sweep.sensor().width);
   const int count = std::min(last - first + 1, kMaxComparedStripes);
   for (int i = 0; i < count; ++i) {
@@ -128,6 +129,7 @@ class PaperProbe final : public SweepProbe {
       : feature_(feature),
         first_pass_(rows, kMaxSweepRotationDegrees),
         sensor_(sequence.sensor),
+        clear_cells_(sequence.clear_cells),
         stripes_(std::move(sequence.stripes)),
         stripe_size_(sequence.values.size() / stripes_.size()),
         correlator_(ShapeOf(feature, sensor_), sequence.values) {}
@@ -151,7 +153,8 @@ class PaperProbe final : public SweepProbe {
     const StripePath path = AlignStripes(distances, static_cast<int>(count));
     SweepMatch match;
     match.similarity = 1 - path.mean_distance;
-    match.score = ScaleOf(feature_).Score(match.similarity);
+    match.score =
+        ScaleOf(feature_).Score(match.similarity, std::min(clear_cells_, reference.clear_cells));
     for (const StripePair& pair : path.pairs) {
       const int shift = shifts[pair.probe * count + pair.reference];
       match.path.push_back({.probe_stripe = stripes_[pair.probe],
@@ -171,8 +174,9 @@ class PaperProbe final : public SweepProbe {
  private:
   absl::StatusOr<Sequence> Load(std::string_view features) const {
     Sequence reference;
-    if (!Take(features, reference.sensor) || !Take(features, reference.stripes) ||
-        !Take(features, reference.values) || reference.stripes.empty() ||
+    if (!Take(features, reference.sensor) || !Take(features, reference.clear_cells) ||
+        !Take(features, reference.stripes) || !Take(features, reference.values) ||
+        reference.stripes.empty() ||
         (reference.sensor == sensor_ &&
          reference.values.size() != reference.stripes.size() * stripe_size_)) {
       return absl::DataLossError("a sweep's stored features are damaged");
@@ -188,6 +192,7 @@ class PaperProbe final : public SweepProbe {
   Feature feature_;
   FirstPass first_pass_;
   Sensor sensor_;
+  int32_t clear_cells_;
   std::vector<int32_t> stripes_;
   size_t stripe_size_;
   StripeCorrelator correlator_;
@@ -207,6 +212,7 @@ class PaperMatcher final : public SweepMatcher {
     Put(sequence.sensor, reference.signature);
     reference.signature += FirstPass::Signature(paced.rows);
     Put(sequence.sensor, reference.features);
+    Put(sequence.clear_cells, reference.features);
     Put(sequence.stripes, reference.features);
     Put(sequence.values, reference.features);
     return reference;
@@ -233,17 +239,17 @@ class PaperMatcher final : public SweepMatcher {
 }  // namespace
 
 const SweepMatcher& Correlation2dMatcher() {
-  static const auto* matcher = new PaperMatcher(Feature::kPixels, "correlation2d/2");
+  static const auto* matcher = new PaperMatcher(Feature::kPixels, "correlation2d/3");
   return *matcher;
 }
 
 const SweepMatcher& Correlation1dMatcher() {
-  static const auto* matcher = new PaperMatcher(Feature::kAverage, "correlation1d/2");
+  static const auto* matcher = new PaperMatcher(Feature::kAverage, "correlation1d/3");
   return *matcher;
 }
 
 const SweepMatcher& DftMatcher() {
-  static const auto* matcher = new PaperMatcher(Feature::kSpectrum, "dft/2");
+  static const auto* matcher = new PaperMatcher(Feature::kSpectrum, "dft/3");
   return *matcher;
 }
 

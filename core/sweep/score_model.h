@@ -22,8 +22,8 @@ struct ScoreScale {
   float Score(float similarity) const;
 };
 
-// The same for the default matcher, where large sweeps give strangers more to differ in. A size is
-// the smaller of the two sweeps' ClearCells.
+// The same at any size, since large sweeps give strangers more to differ in. A size is the smaller
+// of the two sweeps' ClearCells.
 struct SizedScale {
   std::array<float, 3> sizes;  // Ascending.
   std::array<ScoreScale, 3> scales;
@@ -32,12 +32,12 @@ struct SizedScale {
 };
 
 struct SweepModel {
-  ridges::Evidence
-      weights;  // Their sum with an overlay's evidence is its log odds of being a mate's.
+  // Their dot product with an overlay's evidence is its log odds of being a mate's.
+  ridges::Evidence weights;
   SizedScale ridge_matcher;
-  ScoreScale correlation2d;
-  ScoreScale correlation1d;
-  ScoreScale dft;
+  SizedScale correlation2d;
+  SizedScale correlation1d;
+  SizedScale dft;
 
   static const SweepModel& Fitted();
 

@@ -71,6 +71,12 @@ absl::Status Identify(const Context& context, const v1::IdentifyRequest& request
   WHORL_ASSIGN_OR_RETURN(Probe probe,
                          context.gallery.samples().ReadProbe(request.samples(), rotation));
   const Gallery::Stats gallery = context.gallery.stats();
+  if (!probe.sweeps.empty() && gallery.prints > 0) {
+    WHORL_RETURN_IF_ERROR(SampleReader::AddReconstructions(request.samples(), probe));
+    if (probe.prints.empty() && gallery.sweeps == 0) {
+      return absl::InvalidArgumentError(probe.notices.back());
+    }
+  }
   WHORL_ASSIGN_OR_RETURN(Gallery::Matches matches, context.gallery.Identify(probe, options));
   context.metrics.CountSearch(matches.work);
   if (probe.sweeps.empty() && gallery.sweeps > 0 &&

@@ -9,6 +9,7 @@
 #include "core/formats/iso_minutiae.h"
 #include "core/formats/minutia_list.h"
 #include "core/sample/sample.h"
+#include "core/sample/sweep_sample.h"
 
 namespace whorl {
 namespace {
@@ -240,6 +241,21 @@ absl::StatusOr<ProbeSweep> SampleReader::ReadProbe(
   WHORL_ASSIGN_OR_RETURN(const Sweep stripes, ReadSweep(sweep));
   WHORL_ASSIGN_OR_RETURN(probe.probe, sweep_matcher_.Probe(stripes, rotation));
   return probe;
+}
+
+absl::Status SampleReader::AddReconstructions(const Samples& sweeps, Probe& probe) {
+  return ForEach(sweeps, probe.notices, [&](int index, const v1::Sample& sample) -> absl::Status {
+    WHORL_ASSIGN_OR_RETURN(const Sweep sweep, ReadSweep(sample.sweep()));
+    absl::StatusOr<SampleContent> content = ReadSample(sweep);
+    if (content.ok()) {
+      probe.prints.push_back(
+          {probe.sweeps[index].position, std::move(content->fingers[0].finger.print)});
+    } else {
+      probe.notices.push_back(
+          absl::StrCat("the sweep cannot be searched among prints: ", content.status().message()));
+    }
+    return absl::OkStatus();
+  });
 }
 
 absl::StatusOr<std::vector<EnrolledSweep>> SampleReader::TouchReferences(

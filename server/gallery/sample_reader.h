@@ -71,6 +71,10 @@ class SampleReader {
   absl::StatusOr<ProbeSweep> ReadProbe(const v1::Sweep& sweep, v1::FingerPosition position,
                                        std::optional<float> max_rotation_degrees) const;
 
+  // Gives `probe`, which was read from `sweeps`, the print in each one's reconstructed image, or a
+  // notice of why there is none.
+  static absl::Status AddReconstructions(const Samples& sweeps, Probe& probe);
+
   // For each finger of `sample`, what a sweep can be compared with. The features are empty if it
   // has no usable image, or `wanted` refuses its position. FAILED_PRECONDITION if the matcher
   // compares sweeps only.

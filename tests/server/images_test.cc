@@ -133,5 +133,22 @@ TEST_F(Images, MeetSweeps) {
               ElementsAre(HasSubstr("enrolled sweeps")));
 }
 
+TEST_F(Images, AreFoundByASweep) {
+  ASSERT_OK(server_.Enroll(Enrolment("touched", {PngOf(1)})));
+  ASSERT_OK(server_.Enroll(Enrolment("other", {PngOf(2)})));
+  EXPECT_THAT(MatchesIn(server_.Identify(SearchFor(SweepOf(1, 1)))), ElementsAre("touched"));
+  EXPECT_THAT(MatchesIn(server_.Identify(SearchFor(SweepOf(3, 1)))), IsEmpty());
+
+  // A fingertip has ridges enough for the sweep matcher, but too few minutiae.
+  v1::Sample tip = SweepOf(1, 1);
+  tip.mutable_sweep()->mutable_pixels()->resize(size_t{22} * 256 * 8);
+  EXPECT_THAT(server_.Identify(SearchFor(tip)), Fails(Code::kInvalidArgument, "among prints"));
+  ASSERT_OK(server_.Enroll(Enrolment("swept", {SweepOf(1)})));
+  EXPECT_THAT(server_.Identify(SearchFor(tip)).value().notices(),
+              ElementsAre(HasSubstr("among prints")));
+  EXPECT_THAT(MatchesIn(server_.Identify(SearchFor(SweepOf(1, 1)))),
+              testing::UnorderedElementsAre("touched", "swept"));
+}
+
 }  // namespace
 }  // namespace whorl::test

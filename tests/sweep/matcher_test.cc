@@ -180,11 +180,6 @@ TEST(DefaultMatcher, MatchesATouchImageAtAnySpeed) {
     EXPECT_LT(score(2, sweep, false), kMatch) << speed;
   }
   const std::vector<uint8_t> blank(300 * 300, 255);
-  const ScoreScale lower = {{-1, 0, 1, 2, 3, 4, 5, 6}, 2};
-  const SizedScale sized = {{100, 200, 300}, {scale, scale, lower}};
-  EXPECT_EQ(sized.Score(1, 10), 5);
-  EXPECT_EQ(sized.Score(1, 250), 7.5);
-  EXPECT_EQ(sized.Score(1, 900), 10);
   for (const int width : {300, 299, 10, 0}) {
     EXPECT_TRUE(absl::IsInvalidArgument(Default().PrepareTouch(width, blank).status())) << width;
   }

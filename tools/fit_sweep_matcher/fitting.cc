@@ -57,6 +57,24 @@ void Improve(std::span<const Example> examples, SweepModel& model) {
   for (int i = 0; i < kClues; ++i) model.weights[i] += static_cast<float>(kDamping * step[i]);
 }
 
+ScoreScale FitScale(std::vector<float> strangers, float steepest_slope) {
+  constexpr int kFewest = 30;  // Strangers above a point that is read off.
+  constexpr int kTail = 100;
+  std::ranges::sort(strangers, std::greater());
+  const float mean_excess =
+      std::reduce(strangers.begin(), strangers.begin() + kTail) / kTail - strangers[kTail];
+  ScoreScale scale = {};
+  scale.tail_slope = std::min(steepest_slope, 10 * std::numbers::log10e_v<float> / mean_excess);
+  for (size_t i = 0; i < scale.similarities.size(); ++i) {
+    const double rate = std::pow(10, -0.1 * ScoreScale::kScoreStep * static_cast<double>(i));
+    const auto above = static_cast<size_t>(rate * static_cast<double>(strangers.size() - 1));
+    scale.similarities[i] =
+        above >= kFewest ? strangers[above]
+                         : scale.similarities[i - 1] + ScoreScale::kScoreStep / scale.tail_slope;
+  }
+  return scale;
+}
+
 }  // namespace
 
 const Evidence& Comparison::Best(const SweepModel& model) const {
@@ -82,38 +100,16 @@ Evidence FitWeights(std::span<const Comparison> comparisons) {
   return model.weights;
 }
 
-ScoreScale FitScale(std::vector<float> strangers, float steepest_slope) {
-  constexpr int kFewest = 30;  // Strangers above a point that is read off.
-  constexpr int kTail = 100;
-  std::ranges::sort(strangers, std::greater());
-  const float mean_excess =
-      std::reduce(strangers.begin(), strangers.begin() + kTail) / kTail - strangers[kTail];
-  ScoreScale scale = {};
-  scale.tail_slope = std::min(steepest_slope, 10 * std::numbers::log10e_v<float> / mean_excess);
-  for (size_t i = 0; i < scale.similarities.size(); ++i) {
-    const double rate = std::pow(10, -0.1 * ScoreScale::kScoreStep * static_cast<double>(i));
-    const auto above = static_cast<size_t>(rate * static_cast<double>(strangers.size() - 1));
-    scale.similarities[i] =
-        above >= kFewest ? strangers[above]
-                         : scale.similarities[i - 1] + ScoreScale::kScoreStep / scale.tail_slope;
-  }
-  return scale;
-}
-
-SizedScale FitSizedScale(std::vector<Comparison> comparisons, const SweepModel& model) {
-  // True log odds gain 4.3 a unit. These are a sum of clues that depend on each other, and are
-  // trusted less where no stranger was seen.
-  constexpr float kSteepestSlope = 3;
-  std::erase_if(comparisons, [](const Comparison& one) { return one.is_mated; });
-  std::ranges::sort(comparisons, {}, &Comparison::size);
+SizedScale FitSizedScale(std::vector<Stranger> strangers, float steepest_slope) {
+  std::ranges::sort(strangers, {}, &Stranger::size);
   SizedScale sized = {};
-  const size_t count = comparisons.size() / sized.sizes.size();
+  const size_t count = strangers.size() / sized.sizes.size();
   for (size_t part = 0; part < sized.sizes.size(); ++part) {
+    const std::span third(&strangers[part * count], count);
     std::vector<float> similarities(count);
-    for (size_t i = 0; i < count; ++i)
-      similarities[i] = model.Weigh(comparisons[part * count + i].Best(model));
-    sized.sizes[part] = comparisons[part * count + count / 2].size;
-    sized.scales[part] = FitScale(similarities, kSteepestSlope);
+    std::ranges::transform(third, similarities.begin(), &Stranger::similarity);
+    sized.sizes[part] = third[count / 2].size;
+    sized.scales[part] = FitScale(similarities, steepest_slope);
   }
   return sized;
 }

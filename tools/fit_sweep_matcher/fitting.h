@@ -21,12 +21,15 @@ struct Comparison {
 // look like strangers, and are given less say round by round.
 ridges::Evidence FitWeights(std::span<const Comparison> comparisons);
 
-// Reads the scale off strangers' similarities for as far as they go, and carries it on along the
-// exponential that fits their tail, or at `steepest_slope` if that is less.
-ScoreScale FitScale(std::vector<float> strangers, float steepest_slope);
+// What a matcher made of two different fingers.
+struct Stranger {
+  float size = 0;
+  float similarity = 0;
+};
 
-// FitScale on each third of the strangers among `comparisons`, by size.
-SizedScale FitSizedScale(std::vector<Comparison> comparisons, const SweepModel& model);
+// Reads a scale off each third of `strangers`, by size, for as far as they go. Carries it on along
+// the exponential that fits their tail, or at `steepest_slope` if that is less.
+SizedScale FitSizedScale(std::vector<Stranger> strangers, float steepest_slope);
 
 }  // namespace whorl::fit
 

@@ -13,6 +13,7 @@
 #include "core/evaluation/error_rates.h"
 #include "core/sweep/paper_matchers.h"
 #include "core/sweep/ridges/overlay_search.h"
+#include "core/sweep/ridges/paced_sweep.h"
 #include "tools/fit_sweep_matcher/fitting.h"
 #include "tools/fit_sweep_matcher/swipes.h"
 
@@ -48,25 +49,41 @@ std::vector<Comparison> CompareSwipes(const SwipeSet& set) {
   return comparisons;
 }
 
-absl::StatusOr<ScoreScale> FitPaperMatcher(const SweepMatcher& matcher,
+SizedScale FitRidgeMatcher(std::span<const Comparison> comparisons, const SweepModel& model) {
+  // True log odds gain 4.3 a unit. These are a sum of clues that depend on each other, and are
+  // trusted less where no stranger was seen.
+  constexpr float kSteepestSlope = 3;
+  std::vector<Stranger> strangers;
+  for (const Comparison& one : comparisons) {
+    if (!one.is_mated) strangers.push_back({one.size, model.Weigh(one.Best(model))});
+  }
+  return FitSizedScale(strangers, kSteepestSlope);
+}
+
+// The paper's similarity is a mean, which strangers reach far more easily over a short path. So two
+// probes in three are cut short.
+absl::StatusOr<SizedScale> FitPaperMatcher(const SweepMatcher& matcher,
                                            std::span<const Study> studies) {
-  constexpr int kStrangers = 3;
   Random random(1);
-  std::vector<float> similarities;
+  std::vector<Stranger> strangers;
   for (const Study& study : studies) {
     if (study.is_held_out) continue;
     for (const Swipe& swipe : study.set.swipes) {
-      WHORL_ASSIGN_OR_RETURN(const auto probe, matcher.Probe(swipe.sweep, 0));
-      for (int i = 0; i < kStrangers; ++i) {
-        const Sweep& stranger = study.set.DrawStranger(swipe, random).sweep;
-        if (stranger.sensor() != swipe.sweep.sensor()) continue;
-        WHORL_ASSIGN_OR_RETURN(const SweepReference reference, matcher.Prepare(stranger));
+      const Swipe& other = study.set.DrawStranger(swipe, random);
+      if (other.sweep.sensor() != swipe.sweep.sensor()) continue;
+      WHORL_ASSIGN_OR_RETURN(const SweepReference reference, matcher.Prepare(other.sweep));
+      for (const float share : {random.Uniform(0.2F, 0.3F), random.Uniform(0.3F, 0.7F), 1.0F}) {
+        WHORL_ASSIGN_OR_RETURN(const Sweep part, PartOf(swipe.sweep, share, /*from=*/0));
+        const absl::StatusOr<ridges::PacedSweep> paced = ridges::PaceSweep(part);
+        if (!paced.ok()) continue;
+        WHORL_ASSIGN_OR_RETURN(const auto probe, matcher.Probe(part, 0));
         WHORL_ASSIGN_OR_RETURN(const SweepMatch match, probe->Compare(reference.features));
-        similarities.push_back(match.similarity);
+        strangers.push_back(
+            {std::min(paced->rows.ClearCells(), other.rows.ClearCells()), match.similarity});
       }
     }
   }
-  return FitScale(similarities, INFINITY);
+  return FitSizedScale(strangers, INFINITY);
 }
 
 void ReportFit(const Study& study, const SweepModel& model) {
@@ -86,18 +103,22 @@ void ReportFit(const Study& study, const SweepModel& model) {
       100 * rates.At(40).false_non_match_rate, 100 * rates.At(80).false_non_match_rate);
 }
 
-std::string AsInitializer(const SweepModel& model) {
-  const auto scale = [](const ScoreScale& one) {
-    return absl::StrFormat("{{%s}, %g}", absl::StrJoin(one.similarities, ", "), one.tail_slope);
+std::string AsInitializer(const SizedScale& sized) {
+  const auto append = [](std::string* text, const ScoreScale& one) {
+    absl::StrAppendFormat(text, "{{%s}, %g}", absl::StrJoin(one.similarities, ", "),
+                          one.tail_slope);
   };
-  const SizedScale& sized = model.ridge_matcher;
+  return absl::StrFormat("{{%s}, {{\n%s}}}", absl::StrJoin(sized.sizes, ", "),
+                         absl::StrJoin(sized.scales, ",\n", append));
+}
+
+std::string AsInitializer(const SweepModel& model) {
   return absl::StrFormat(
       "// Written by tools/fit_sweep_matcher; docs/sweeps.md says from what.\n.weights = {\n%s},\n"
-      ".ridge_matcher = {{%s}, {{\n%s,\n%s,\n%s}}},\n"
-      ".correlation2d = %s,\n.correlation1d = %s,\n.dft = %s,\n",
-      absl::StrJoin(model.weights, ",\n"), absl::StrJoin(sized.sizes, ", "), scale(sized.scales[0]),
-      scale(sized.scales[1]), scale(sized.scales[2]), scale(model.correlation2d),
-      scale(model.correlation1d), scale(model.dft));
+      ".ridge_matcher = %s,\n.correlation2d = %s,\n.correlation1d = %s,\n.dft = %s,\n",
+      absl::StrJoin(model.weights, ",\n"), AsInitializer(model.ridge_matcher),
+      AsInitializer(model.correlation2d), AsInitializer(model.correlation1d),
+      AsInitializer(model.dft));
 }
 
 absl::Status Run(std::span<char*> arguments) {
@@ -125,7 +146,7 @@ absl::Status Run(std::span<char*> arguments) {
 
   SweepModel model = {};
   model.weights = FitWeights(fitted);
-  model.ridge_matcher = FitSizedScale(fitted, model);
+  model.ridge_matcher = FitRidgeMatcher(fitted, model);
   for (const Study& study : studies) ReportFit(study, model);
   WHORL_ASSIGN_OR_RETURN(model.correlation2d, FitPaperMatcher(Correlation2dMatcher(), studies));
   WHORL_ASSIGN_OR_RETURN(model.correlation1d, FitPaperMatcher(Correlation1dMatcher(), studies));

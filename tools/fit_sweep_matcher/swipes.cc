@@ -1,6 +1,7 @@
 #include "tools/fit_sweep_matcher/swipes.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/base/status_macros.h"
@@ -24,11 +25,8 @@ absl::StatusOr<Sweep> DrawSweep(const GreyImage& image, Random& random) {
   if (kind == 1) swipe.sensor = {.width = 320, .stripe_height = 16};
   WHORL_ASSIGN_OR_RETURN(const Sweep sweep, Decompose(image, swipe));
   if (kind != 2) return sweep;
-  const int stripes = 1 + static_cast<int>(sweep.stripe_count() * random.Uniform(0.3F, 0.7F));
-  const size_t size = sweep.sensor().stripe_bytes();
-  return Sweep::Create(
-      sweep.sensor(), sweep.pixels().subspan(
-                          size * random.Below(sweep.stripe_count() - stripes + 1), size * stripes));
+  const float share = random.Uniform(0.3F, 0.7F);
+  return PartOf(sweep, share, random.Uniform(0, 1 - share));
 }
 
 void AddSwipes(int finger, int number, GreyImage image, Random& random,
@@ -46,6 +44,15 @@ void AddSwipes(int finger, int number, GreyImage image, Random& random,
 }
 
 }  // namespace
+
+absl::StatusOr<Sweep> PartOf(const Sweep& sweep, float share, float from) {
+  const auto offset = [&](float at) {
+    return sweep.sensor().stripe_bytes() *
+           static_cast<size_t>(std::ceil(std::min(at, 1.0F) * sweep.stripe_count()));
+  };
+  return Sweep::Create(sweep.sensor(),
+                       sweep.pixels().first(offset(from + share)).subspan(offset(from)));
+}
 
 absl::StatusOr<SwipeSet> SwipeSet::FromFolder(const std::filesystem::path& folder, Random& random) {
   WHORL_ASSIGN_OR_RETURN(const std::vector<ImpressionFile> files, ListImpressions(folder));

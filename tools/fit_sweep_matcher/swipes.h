@@ -21,6 +21,9 @@ struct Swipe {
   ridges::WaveRows rows;
 };
 
+// That `share` of the stripes, after passing over the share `from`.
+absl::StatusOr<Sweep> PartOf(const Sweep& sweep, float share, float from);
+
 // Sweeps at all speeds from the images of one sensor: most on the paper's sensor, and some short,
 // narrow or tall.
 struct SwipeSet {
