@@ -69,8 +69,9 @@ ScoreScale FitScale(std::vector<float> strangers, float steepest_slope) {
     const double rate = std::pow(10, -0.1 * ScoreScale::kScoreStep * static_cast<double>(i));
     const auto above = static_cast<size_t>(rate * static_cast<double>(strangers.size() - 1));
     scale.similarities[i] =
-        above >= kFewest ? strangers[above]
-                         : scale.similarities[i - 1] + ScoreScale::kScoreStep / scale.tail_slope;
+        i == 0 || above >= kFewest
+            ? strangers[above]
+            : scale.similarities[i - 1] + ScoreScale::kScoreStep / scale.tail_slope;
   }
   return scale;
 }
