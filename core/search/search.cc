@@ -61,11 +61,17 @@ class Search {
   // A print of the probe, and one of the gallery.
   using PrintPair = std::pair<const ProbePrint*, const PackedMinutia*>;
 
+  bool IsEligible(SubjectKey subject) const {
+    return !options_.before || subject < *options_.before;
+  }
+
   std::vector<const LiveSegment*> SegmentsFor(std::span<const ProbePrint> prints) const {
     std::vector<const LiveSegment*> segments;
     for (const LiveSegment& segment : snapshot_.segments) {
       const auto is_sought = [&](const ProbePrint& one) { return one.MayBeAt(segment->position); };
-      if (std::ranges::any_of(prints, is_sought)) segments.push_back(&segment);
+      if (IsEligible(segment->subjects.front()) && std::ranges::any_of(prints, is_sought)) {
+        segments.push_back(&segment);
+      }
     }
     return segments;
   }
@@ -74,7 +80,8 @@ class Search {
     std::vector<Candidate> everyone;
     for (const LiveSegment* segment : SegmentsFor(probe_)) {
       for (size_t slot = 0; slot < (*segment)->size(); ++slot) {
-        if (segment->IsLive(slot)) everyone.push_back({(*segment)->subjects[slot]});
+        const SubjectKey subject = (*segment)->subjects[slot];
+        if (segment->IsLive(slot) && IsEligible(subject)) everyone.push_back({subject});
       }
     }
     std::ranges::sort(everyone, {}, &Candidate::subject);
@@ -90,6 +97,7 @@ class Search {
     for (const ProbePrint& print : probe_) {
       for (const Lead& lead :
            Shortlist(SegmentsFor({&print, 1}), index_, print, share, options_, progress_)) {
+        if (!IsEligible(lead.subject())) continue;
         known_scores_[{&print, lead.print().data()}] = lead.likeness;
         evidence[lead.subject()].Add({print.skin, lead.segment->position, lead.likeness});
       }

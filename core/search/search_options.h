@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 namespace whorl {
@@ -28,6 +29,9 @@ struct SearchOptions {
   bool across_positions = false;
   // In the other catalogs that the same search covers: each may raise a false alarm too.
   size_t subjects_elsewhere = 0;
+  // Only subjects with smaller keys are candidates. A search with each subject of a gallery then
+  // meets every pair once, in half the time.
+  std::optional<SubjectKey> before = std::nullopt;
   // Asked every few milliseconds, from any thread. Once it is true the search gives up.
   std::function<bool()> should_stop = nullptr;
 };
