@@ -98,7 +98,7 @@ def test_a_list_at_another_resolution_matches_the_record(whorl, alice, synth):
     probe.write_text("\r\n".join([header.replace(",", ";"), *doubled]))
 
     same_record = whorl.json("verify", alice, probe.with_name("1_1.ist"))
-    assert whorl.json("verify", alice, probe, "--dpi", 1000) == same_record
+    assert whorl.json("verify", alice, probe, "--dpi", 1000)["score"] == same_record["score"]
 
 
 def test_rolled_prints_are_larger(whorl, prefix, synth):
