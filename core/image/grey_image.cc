@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/status_macros.h"
+#include "core/image/pgm.h"
 #include "core/image/pix.h"
 #include "core/image/wsq.h"
 
@@ -77,6 +78,7 @@ std::string_view ImageFormat(std::string_view bytes) {
 
 absl::StatusOr<ImageSize> ReadImageSize(std::string_view bytes) {
   if (bytes.starts_with(kWsqSignature)) return ReadWsqSize(bytes);
+  if (bytes.starts_with(kPgmSignature)) return ReadPgmSize(bytes);
   if (ImageFormat(bytes).empty()) {
     return absl::InvalidArgumentError("not a PNG, TIFF, BMP, JPEG, JPEG 2000, PNM or WSQ image");
   }
@@ -91,6 +93,7 @@ absl::StatusOr<ImageSize> ReadImageSize(std::string_view bytes) {
 
 absl::StatusOr<GreyImage> DecodeImage(std::string_view bytes) {
   if (bytes.starts_with(kWsqSignature)) return DecodeWsq(bytes);
+  if (bytes.starts_with(kPgmSignature)) return DecodePgm(bytes);
   WHORL_RETURN_IF_ERROR(ReadImageSize(bytes).status());
   const PixPtr decoded(pixReadMem(Data(bytes), bytes.size()));
   const PixPtr grey = decoded ? ToGrey(decoded.get()) : nullptr;

@@ -132,6 +132,7 @@ Seeds ImageSeeds() {
        {test::Pixels::kPalette, test::Pixels::kSixteenBits, test::Pixels::kTransparent}) {
     seeds.push_back(Encode(Patch(8), kPng, pixels));
   }
+  seeds.push_back("P5\n# a\n4 8\n4095\n" + test::RawPixels(Patch(8)));
   return seeds;
 }
 

@@ -37,8 +37,7 @@ TEST(ImagesTest, EveryContainerAndDepthGivesTheSameMinutiae) {
                                                            {kJpeg, Pixels::kColour},
                                                            {kJpeg2000, Pixels::kGrey},
                                                            {kPnm, Pixels::kGrey},
-                                                           {kPnm, Pixels::kColour},
-                                                           {kPnm, Pixels::kSixteenBits}};
+                                                           {kPnm, Pixels::kColour}};
   for (const auto& [container, pixels] : kinds) {
     SCOPED_TRACE(
         ::testing::PrintToString(std::pair(static_cast<int>(container), static_cast<int>(pixels))));
@@ -53,6 +52,19 @@ TEST(ImagesTest, EveryContainerAndDepthGivesTheSameMinutiae) {
                                    ? DpiSource::kRidgeSpacing
                                    : DpiSource::kFile);
     EXPECT_NE(Refusal(ReadSample(file.substr(0, file.size() * 3 / 4))), "-");
+  }
+}
+
+TEST(ImagesTest, APgmOfAnyDepthHasItsHighByteFirst) {
+  using std::string_view_literals::operator""sv;
+  for (const std::string_view file :
+       {"P5 3 1 255 \x00\x33\xff"sv, "P5\r\n3 1\r\n255\r\n\x00\x33\xff"sv,
+        "P5\n# a\n3 1 # b\n# c\n100\n\x00\x14\x64"sv, "P5 3 1 4095\n\x00\x00\x03\x33\x0f\xff"sv,
+        "P5 3 1 65535\n\x00\x00\x03\x33\x0f\xff"sv}) {
+    EXPECT_THAT(Value(DecodeImage(file)).pixels, ElementsAre(0, 51, 255)) << file.substr(0, 10);
+    for (size_t size = 2; size + 1 < file.size(); ++size) {
+      EXPECT_THAT(Refusal(DecodeImage(file.substr(0, size))), HasSubstr("cut short")) << size;
+    }
   }
 }
 
