@@ -84,7 +84,8 @@ absl::Status SampleReader::ReadContent(const std::string& path, v1::Sample& samp
   if (is_stacked || std::filesystem::is_directory(file, ignored)) {
     WHORL_ASSIGN_OR_RETURN(const Sweep sweep, ReadSweep(file, {stripe_height_, dpi_}));
     *sample.mutable_sweep() = ToMessage(sweep);
-  } else if (extension == ".csv" || extension == ".tsv" || extension == ".txt") {
+  } else if (extension == ".csv" || extension == ".tsv" ||
+             (extension == ".txt" && xyt_convention_.empty())) {
     WHORL_ASSIGN_OR_RETURN(const std::string text, ReadFile(file, kMaxListBytes));
     absl::StatusOr<v1::MinutiaList> list = ParseMinutiaText(text);
     if (!list.ok()) return About(file, list.status());

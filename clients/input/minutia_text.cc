@@ -14,6 +14,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "core/base/status_macros.h"
+#include "core/formats/minutia_table.h"
 
 namespace whorl {
 namespace {
@@ -69,7 +70,7 @@ std::vector<Row> SplitRows(absl::string_view text) {
   for (const absl::string_view line :
        absl::StrSplit(text, absl::StrContains(text, '\n') ? '\n' : '\r')) {
     ++number;
-    if (absl::StartsWith(absl::StripLeadingAsciiWhitespace(line), "#")) continue;
+    if (StartsComment(std::string(absl::StripLeadingAsciiWhitespace(line)))) continue;
     if (Cells cells = SplitCells(line); !cells.empty()) rows.push_back({number, std::move(cells)});
   }
   return rows;
@@ -126,21 +127,6 @@ absl::Status ReadMinutia(Cells cells, const Columns& columns, v1::Minutia& minut
   return absl::OkStatus();
 }
 
-// Whether some coordinates are written like 1.024 or 1,024, and none shows that the mark is for
-// decimals.
-bool MayGroupThousands(std::span<const Row> rows, const Columns& columns) {
-  bool may = false;
-  for (const Row& row : rows) {
-    for (const std::string& cell : {row.cells[columns.x], row.cells[columns.y]}) {
-      const size_t mark = cell.find_first_of(".,");
-      if (mark == std::string::npos) continue;
-      if (cell.size() - mark != 4 || mark > 2 || cell.front() == '0') return false;
-      may = true;
-    }
-  }
-  return may;
-}
-
 // Read as degrees, such a list would match nobody and nothing would say why.
 bool LooksLikeRadians(const v1::MinutiaList& list) {
   return list.minutiae_size() > 3 && std::ranges::all_of(list.minutiae(), [](const auto& minutia) {
@@ -161,6 +147,7 @@ absl::StatusOr<v1::MinutiaList> ParseMinutiaText(std::string_view text) {
   const Columns columns = has_header ? *ReadHeader(header->cells) : Columns();
 
   v1::MinutiaList list;
+  std::vector<std::string_view> coordinates;
   const std::span<const Row> body(has_header ? header + 1 : rows.begin(), rows.end());
   for (const Row& row : body) {
     const absl::Status status = ReadMinutia(row.cells, columns, *list.add_minutiae());
@@ -169,11 +156,9 @@ absl::StatusOr<v1::MinutiaList> ParseMinutiaText(std::string_view text) {
           absl::StrCat("line ", row.line, ": ", status.message(),
                        has_header ? "" : " (no header names the columns x, y and angle)"));
     }
+    coordinates.insert(coordinates.end(), {row.cells[columns.x], row.cells[columns.y]});
   }
-  if (MayGroupThousands(body, columns)) {
-    return absl::InvalidArgumentError(
-        "a coordinate such as 1.024 may have decimals or thousands; write whole pixels, as 1024");
-  }
+  if (MayGroupThousands(coordinates)) return absl::InvalidArgumentError(kThousandsError);
   if (LooksLikeRadians(list)) {
     return absl::InvalidArgumentError("the angles look like radians, and must be degrees");
   }

@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "core/formats/minutia_table.h"
 #include "core/formats/record_parts.h"
 
 namespace whorl {
@@ -36,11 +37,12 @@ std::vector<Line> SplitLines(const std::string& text) {
   const char line_end = text.find('\n') == std::string::npos ? '\r' : '\n';
   std::vector<Line> lines;
   int number = 0;
-  for (const absl::string_view line : absl::StrSplit(text, line_end)) {
+  for (absl::string_view line : absl::StrSplit(text, line_end)) {
+    const absl::string_view tail = line.substr(std::min(line.find('#'), line.size()));
+    if (StartsComment({tail.data(), tail.size()})) line.remove_suffix(tail.size());
     // The last two bytes are a no-break space.
     Line split{++number,
-               absl::StrSplit(line.substr(0, line.find('#')),
-                              absl::ByAnyChar(" \t\r,;|\"\x1a\xc2\xa0"), absl::SkipEmpty())};
+               absl::StrSplit(line, absl::ByAnyChar(" \t\r,;|\"\x1a\xc2\xa0"), absl::SkipEmpty())};
     if (!split.cells.empty()) lines.push_back(std::move(split));
   }
   return lines;
@@ -79,6 +81,7 @@ bool ReordersColumns(const Line& line) {
 
 absl::StatusOr<std::vector<ListedMinutia>> ReadRows(const std::vector<Line>& lines) {
   std::vector<ListedMinutia> minutiae;
+  std::vector<std::string_view> coordinates;
   size_t columns = 0;
   for (const Line& line : lines) {
     if (columns == 0 && IsTitle(line)) {
@@ -95,10 +98,12 @@ absl::StatusOr<std::vector<ListedMinutia>> ReadRows(const std::vector<Line>& lin
                      " numbers, where the first row has ", columns);
     }
     columns = row->size();
+    for (const int i : {0, 1}) coordinates.emplace_back(line.cells[i].data(), line.cells[i].size());
     const float quality = columns == 4 ? std::clamp(row->back(), 0.0F, 100.0F) : 0;
     minutiae.push_back(
         {(*row)[0], (*row)[1], (*row)[2], MinutiaType::kUnknown, static_cast<int>(quality)});
   }
+  if (MayGroupThousands(coordinates)) return Invalid(kThousandsError);
   return minutiae;
 }
 
@@ -118,8 +123,8 @@ absl::StatusOr<Record> ReadXyt(std::string_view file, XytConvention convention) 
   if (convention == XytConvention::kUnnamed) {
     return Invalid(
         "this looks like an NBIS .xyt file, which does not say which of two conventions it "
-        "follows; "
-        "name its xyt convention: \"nbis\" for mindtct's default, or \"m1\" for mindtct -m1");
+        "follows; name its xyt convention: \"nbis\" for mindtct's default, or \"m1\" for mindtct "
+        "-m1");
   }
   if (file.size() > kMaxBytes) return Invalid(".xyt file: it has more than ", kMaxBytes, " bytes");
   const std::string text = PlainText(file);

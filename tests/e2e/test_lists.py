@@ -24,6 +24,7 @@ REFUSED = {
     "a header can name them": table("{x},{y},{a},80"),
     "thousands": table("{x};{y};{a}", "1.024;5;6\n"),
     "decimals": table("{x};{y};{a}", "5;1,024;6\n"),
+    "line 2: x is not a number": table("{x},{y},{a}", "x,y,angle\n#REF!,5,6\n"),
     "radians": table("{x},{y},3.1"),
 }
 

@@ -227,6 +227,8 @@ TEST(XytTest, ReadsFilesAsPeopleSaveThem) {
   EXPECT_THAT(Refusal(ReadSample("y x t q\n" + clean, options)), HasSubstr("in that order"));
   EXPECT_THAT(Refusal(ReadSample("1 2 3 4\n1 2 3\n" + clean, options)), HasSubstr("line 2"));
   EXPECT_THAT(Refusal(ReadSample("1 2 x 4\n" + clean, options)), HasSubstr("line 1"));
+  EXPECT_THAT(Refusal(ReadSample("#N/A 2 3 4\n" + clean, options)), HasSubstr("line 1"));
+  EXPECT_THAT(Refusal(ReadSample("1.024 2 3 4\n" + clean, options)), HasSubstr("thousands"));
   EXPECT_THAT(Refusal(ReadSample(std::string_view("Dear colleague"), options)),
               HasSubstr("not recognised"));
 }
