@@ -20,6 +20,7 @@ provide() {
 mkdir -p "$whorl_tools/bin"
 PATH=$PATH:$whorl_tools/bin
 provide buf buf=1.66
+provide grpc_csharp_plugin libgrpc=1.78
 provide grpcurl grpcurl=1.9
 provide promtool prometheus=2.34
 provide ruff ruff=0.16
