@@ -26,11 +26,11 @@ void ReadSize(BigEndianReader& reader, ImageView& view) {
   view.height = static_cast<int>(reader.Unsigned(2));
 }
 
-absl::Status Add(ImageView view, Record& record) {
+absl::Status Add(const ImageView& view, Record& record) {
   if (record.images.size() == kMaxImagesInRecord) {
     return Invalid("it has more than ", kMaxImagesInRecord, " images");
   }
-  record.images.push_back(std::move(view));
+  record.images.push_back(view);
   return absl::OkStatus();
 }
 
@@ -66,7 +66,7 @@ absl::StatusOr<Record> ReadFirstEdition(std::string_view file, size_t product_by
     if (length < kViewHeaderBytes || reader.overran()) {
       return Invalid("the length of image ", record.images.size() + 1, " does not fit the record");
     }
-    WHORL_RETURN_IF_ERROR(Add(std::move(view), record));
+    WHORL_RETURN_IF_ERROR(Add(view, record));
   }
   if (record.images.size() < fingers) {
     return Invalid("it counts ", fingers, " fingers, but holds ", record.images.size(), " images");
@@ -97,7 +97,7 @@ absl::StatusOr<Record> ReadSecondEdition(std::string_view file) {
     if (fields.overran()) {
       return Invalid("the length of image ", record.images.size() + 1, " does not fit the record");
     }
-    WHORL_RETURN_IF_ERROR(Add(std::move(view), record));
+    WHORL_RETURN_IF_ERROR(Add(view, record));
   }
   return record;
 }

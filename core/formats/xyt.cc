@@ -137,7 +137,7 @@ absl::StatusOr<Record> ReadXyt(std::string_view file, XytConvention convention) 
   if (convention == XytConvention::kM1) {
     if (!under_180) {
       return Invalid(
-          ".xyt file: it has a theta above 180, so its convention is \"nbis\" and not \"m1\"");
+          R"(.xyt file: it has a theta above 180, so its convention is "nbis" and not "m1")");
     }
     for (ListedMinutia& minutia : *minutiae) minutia.angle_degrees *= 2;
   } else {

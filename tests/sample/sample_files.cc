@@ -133,10 +133,11 @@ std::string ImageRecord(ImageStandard standard, const std::vector<ImagePart>& pa
   for (const ImagePart& part : parts) {
     const std::string size = Pack({{part.image.width, 2}, {part.image.height, 2}});
     const std::string data = Data(part);
-    const std::string view = standard == ImageStandard::kIso2011
-                                 ? std::string(15, '\0') + Pack({{part.position, 1}, {0, 1}}) +
-                                       coding + '\0' + size + Pack({{std::ssize(data), 4}}) + data
-                                 : Pack({{part.position, 1}, {0x01013200, 4}}) + size + '\0' + data;
+    const std::string view =
+        standard == ImageStandard::kIso2011
+            ? absl::StrCat(std::string(15, '\0'), Pack({{part.position, 1}, {0, 1}}), coding,
+                           Pack({{0, 1}}), size, Pack({{std::ssize(data), 4}}), data)
+            : absl::StrCat(Pack({{part.position, 1}, {0x01013200, 4}}), size, Pack({{0, 1}}), data);
     views += Pack({{std::ssize(view) + 4, 4}}) + view;
   }
   if (standard == ImageStandard::kIso2011) {
