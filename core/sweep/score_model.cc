@@ -14,7 +14,7 @@ float ScoreScale::Score(float similarity) const {
 }
 
 float SizedScale::Score(float similarity, float size) const {
-  const size_t i = size < sizes[1] ? 0 : 1;
+  const size_t i = std::upper_bound(sizes.begin() + 1, sizes.end() - 1, size) - sizes.begin() - 1;
   return std::lerp(scales[i].Score(similarity), scales[i + 1].Score(similarity),
                    ridges::Ramp(size, sizes[i], sizes[i + 1]));
 }

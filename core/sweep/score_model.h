@@ -25,8 +25,10 @@ struct ScoreScale {
 // The same at any size, since large sweeps give strangers more to differ in. A size is the smaller
 // of the two sweeps' ClearCells.
 struct SizedScale {
-  std::array<float, 3> sizes;  // Ascending.
-  std::array<ScoreScale, 3> scales;
+  static constexpr size_t kSizes = 6;
+
+  std::array<float, kSizes> sizes;  // Ascending.
+  std::array<ScoreScale, kSizes> scales;
 
   float Score(float similarity, float size) const;
 };

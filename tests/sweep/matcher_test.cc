@@ -72,7 +72,7 @@ TEST(ScoreScale, InterpolatesAndGoesOn) {
   EXPECT_EQ(scale.Score(3), 12.5);
   EXPECT_EQ(scale.Score(18), 55);
   const ScoreScale lower = {{-1, 0, 1, 2, 3, 4, 5, 6}, 2};
-  const SizedScale sized = {{100, 200, 300}, {scale, scale, lower}};
+  const SizedScale sized = {{100, 150, 200, 300, 400, 500}, {scale, scale, scale, lower, scale, lower}};
   EXPECT_EQ(sized.Score(1, 10), 5);
   EXPECT_EQ(sized.Score(1, 250), 7.5);
   EXPECT_EQ(sized.Score(1, 900), 10);

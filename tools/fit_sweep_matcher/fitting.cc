@@ -106,10 +106,10 @@ SizedScale FitSizedScale(std::vector<Stranger> strangers, float steepest_slope) 
   SizedScale sized = {};
   const size_t count = strangers.size() / sized.sizes.size();
   for (size_t part = 0; part < sized.sizes.size(); ++part) {
-    const std::span third(&strangers[part * count], count);
+    const std::span group(&strangers[part * count], count);
     std::vector<float> similarities(count);
-    std::ranges::transform(third, similarities.begin(), &Stranger::similarity);
-    sized.sizes[part] = third[count / 2].size;
+    std::ranges::transform(group, similarities.begin(), &Stranger::similarity);
+    sized.sizes[part] = group[count / 2].size;
     sized.scales[part] = FitScale(similarities, steepest_slope);
   }
   return sized;

@@ -27,7 +27,7 @@ struct Stranger {
   float similarity = 0;
 };
 
-// Reads a scale off each third of `strangers`, by size, for as far as they go. Carries it on along
+// Reads a scale off each group of `strangers` by size, for as far as they go. Carries it on along
 // the exponential that fits their tail, or at `steepest_slope` if that is less.
 SizedScale FitSizedScale(std::vector<Stranger> strangers, float steepest_slope);
 
