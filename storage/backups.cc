@@ -73,8 +73,14 @@ absl::Status CopyTruth(const Database& from, Database& to) {
           return true;
         }));
   }
-  WHORL_ASSIGN_OR_RETURN(auto next_key, snapshot.Get(Column::kMeta, kNextSubjectKey));
-  edits.push_back({Column::kMeta, std::string(kNextSubjectKey), std::move(next_key)});
+  WHORL_ASSIGN_OR_RETURN(const auto listed, snapshot.Get(Column::kMeta, kGalleriesKey));
+  WHORL_ASSIGN_OR_RETURN(const GalleryList list, listed ? DecodeGalleries(*listed) : GalleryList());
+  edits.push_back({Column::kMeta, std::string(kGalleriesKey), listed});
+  for (const GalleryRecord& gallery : list.galleries) {
+    const std::string key = NextSubjectKey(gallery.number);
+    WHORL_ASSIGN_OR_RETURN(auto next_key, snapshot.Get(Column::kMeta, key));
+    edits.push_back({Column::kMeta, key, std::move(next_key)});
+  }
   return to.Write(edits);
 }
 

@@ -1,6 +1,7 @@
 #include "storage/check.h"
 
 #include <initializer_list>
+#include <map>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
@@ -15,25 +16,35 @@ void Note(const absl::Status& status, const std::string& where, std::vector<std:
   if (!status.ok()) notes.push_back(absl::StrCat(where, ": ", status.message()));
 }
 
+absl::StatusOr<std::map<GalleryNumber, SubjectKey>> NextKeys(const Store::Reader& reader) {
+  WHORL_ASSIGN_OR_RETURN(const GalleryList list, reader.Galleries());
+  std::map<GalleryNumber, SubjectKey> keys;
+  for (const GalleryRecord& gallery : list.galleries) {
+    WHORL_ASSIGN_OR_RETURN(keys[gallery.number], reader.NextKey(gallery.number));
+  }
+  return keys;
+}
+
 void CheckSubjects(const Database& database, CheckReport& report) {
   const Store::Reader reader(database);
-  const absl::StatusOr<SubjectKey> next_key = reader.NextKey();
-  Note(next_key.status(), "the next key", report.damage);
-  absl::flat_hash_set<std::string> ids;
-  const absl::Status scanned =
-      reader.ForEachSubject(0, [&](SubjectKey subject, const SubjectRecord& record) {
-        const std::string name = absl::StrCat("subject \"", record.id, "\"");
-        if (!ids.insert(record.id).second) report.damage.push_back(name + " is stored twice");
-        if (next_key.ok() && subject >= *next_key) {
-          report.damage.push_back(name + " has a key that was never given out");
-        }
-        for (size_t sample = 0; sample < record.samples.size(); ++sample) {
-          Note(reader.Sample(subject, record, sample).status(), name, report.damage);
-        }
-        ++report.subjects;
-        report.samples += record.samples.size();
-        return true;
-      });
+  const absl::StatusOr<std::map<GalleryNumber, SubjectKey>> next_keys = NextKeys(reader);
+  Note(next_keys.status(), "the galleries", report.damage);
+  absl::flat_hash_set<std::pair<GalleryNumber, std::string>> ids;
+  const absl::Status scanned = reader.ForEachSubject(0, [&](SubjectKey subject,
+                                                            const SubjectRecord& record) {
+    const std::string name = absl::StrCat("subject \"", record.id, "\"");
+    const GalleryNumber gallery = GalleryOf(subject);
+    if (!ids.emplace(gallery, record.id).second) report.damage.push_back(name + " is stored twice");
+    if (next_keys.ok() && (!next_keys->contains(gallery) || subject >= next_keys->at(gallery))) {
+      report.damage.push_back(name + " has a key that was never given out");
+    }
+    for (size_t sample = 0; sample < record.samples.size(); ++sample) {
+      Note(reader.Sample(subject, record, sample).status(), name, report.damage);
+    }
+    ++report.subjects;
+    report.samples += record.samples.size();
+    return true;
+  });
   Note(scanned, absl::StrCat("after ", report.subjects, " subjects"), report.damage);
 }
 

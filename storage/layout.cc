@@ -31,7 +31,9 @@ absl::StatusOr<FingerRecord> DecodeFinger(const stored::Finger& stored, size_t s
                       .stripe_count = stored.stripe_count(),
                       .dpi = stored.dpi(),
                       .dpi_source = stored.dpi_source(),
-                      .extractor_version = stored.extractor_version()};
+                      .extractor_version = stored.extractor_version(),
+                      .centre_x = stored.centre_x(),
+                      .centre_y = stored.centre_y()};
   if (stored.has_quality()) finger.quality = stored.quality();
   if (!stored.print().empty()) {
     WHORL_ASSIGN_OR_RETURN(finger.print, Print::FromBytes(stored.print()));
@@ -40,6 +42,10 @@ absl::StatusOr<FingerRecord> DecodeFinger(const stored::Finger& stored, size_t s
 }
 
 }  // namespace
+
+std::string NextSubjectKey(GalleryNumber gallery) {
+  return "next_subject" + (gallery == 0 ? "" : NumberKey(gallery));
+}
 
 std::string NumberKey(uint64_t number) {
   const uint64_t big_endian = htobe64(number);
@@ -55,6 +61,35 @@ absl::StatusOr<uint64_t> NumberIn(std::string_view key, size_t index) {
   if (key.size() < (index + 1) * sizeof big_endian) return Malformed("a key");
   std::memcpy(&big_endian, &key[index * sizeof big_endian], sizeof big_endian);
   return be64toh(big_endian);
+}
+
+std::string EncodeGalleries(const GalleryList& list) {
+  stored::Galleries stored;
+  stored.set_last_number(list.last_number);
+  for (const GalleryRecord& gallery : list.galleries) {
+    stored::Gallery& out = *stored.add_galleries();
+    out.set_number(gallery.number);
+    out.set_name(gallery.name);
+    out.set_require_duplicate_check(gallery.settings.require_duplicate_check);
+    out.set_false_alarm_rate(gallery.settings.false_alarm_rate);
+  }
+  return stored.SerializeAsString();
+}
+
+absl::StatusOr<GalleryList> DecodeGalleries(std::string_view bytes) {
+  stored::Galleries stored;
+  if (!stored.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ||
+      stored.galleries().empty() || stored.last_number() > kLastGalleryNumber) {
+    return Malformed("the list of galleries");
+  }
+  GalleryList list{{}, stored.last_number()};
+  for (const stored::Gallery& gallery : stored.galleries()) {
+    if (gallery.number() > list.last_number) return Malformed("a gallery");
+    list.galleries.push_back({gallery.number(),
+                              gallery.name(),
+                              {gallery.require_duplicate_check(), gallery.false_alarm_rate()}});
+  }
+  return list;
 }
 
 std::string EncodeSubject(const SubjectRecord& record) {
@@ -79,7 +114,15 @@ std::string EncodeSubject(const SubjectRecord& record) {
     out.set_dpi_source(finger.dpi_source);
     if (finger.quality) out.set_quality(*finger.quality);
     out.set_extractor_version(finger.extractor_version);
+    out.set_centre_x(finger.centre_x);
+    out.set_centre_y(finger.centre_y);
   }
+  for (const auto& [name, value] : record.attributes) {
+    stored::Attribute& out = *stored.add_attributes();
+    out.set_name(name);
+    out.set_value(value);
+  }
+  for (const SubjectKey other : record.different_from) stored.add_different_from(other);
   return stored.SerializeAsString();
 }
 
@@ -102,6 +145,10 @@ absl::StatusOr<SubjectRecord> DecodeSubject(std::string_view bytes) {
     WHORL_ASSIGN_OR_RETURN(record.fingers.emplace_back(),
                            DecodeFinger(finger, record.samples.size()));
   }
+  for (const stored::Attribute& attribute : stored.attributes()) {
+    record.attributes.emplace(attribute.name(), attribute.value());
+  }
+  record.different_from.assign(stored.different_from().begin(), stored.different_from().end());
   return record;
 }
 

@@ -30,8 +30,11 @@ inline constexpr std::array<std::string_view, 7> kColumnNames = {
     "default", "subjects", "samples", "receipts", "erasures", "signatures", "features"};
 
 inline constexpr std::string_view kHeaderKey = "header";
-inline constexpr std::string_view kNextSubjectKey = "next_subject";
+inline constexpr std::string_view kGalleriesKey = "galleries";
 inline constexpr std::string_view kSweepVersionKey = "sweep_version";
+
+// Of the key that the gallery's next subject gets.
+std::string NextSubjectKey(GalleryNumber gallery);
 
 std::string NumberKey(uint64_t number);
 std::string PairKey(uint64_t first, uint64_t second);
@@ -39,6 +42,8 @@ std::string PairKey(uint64_t first, uint64_t second);
 absl::StatusOr<uint64_t> NumberIn(std::string_view key, size_t index = 0);
 
 // The decoders give DATA_LOSS for anything that an encoder cannot have written.
+std::string EncodeGalleries(const GalleryList& list);
+absl::StatusOr<GalleryList> DecodeGalleries(std::string_view bytes);
 std::string EncodeSubject(const SubjectRecord& record);
 absl::StatusOr<SubjectRecord> DecodeSubject(std::string_view bytes);
 std::string EncodeReceipt(const Receipt& receipt);

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/time/time.h"
@@ -14,6 +16,39 @@
 #include "storage/digest.h"
 
 namespace whorl {
+
+// A subject's key is its gallery's number above a serial number, so that a gallery is a range of
+// keys. Neither number is used twice.
+using GalleryNumber = uint32_t;
+inline constexpr int kSerialBits = 40;
+inline constexpr GalleryNumber kLastGalleryNumber = (1 << (64 - kSerialBits)) - 2;
+
+constexpr GalleryNumber GalleryOf(SubjectKey subject) { return subject >> kSerialBits; }
+// Below every key of `gallery`.
+constexpr SubjectKey BaseKeyOf(GalleryNumber gallery) { return SubjectKey{gallery} << kSerialBits; }
+
+inline constexpr std::string_view kDefaultGallery = "default";
+
+// As the API has them.
+struct GallerySettings {
+  bool require_duplicate_check = false;
+  double false_alarm_rate = kDefaultFalseAlarmRate;
+
+  friend bool operator==(const GallerySettings&, const GallerySettings&) = default;
+};
+
+struct GalleryRecord {
+  GalleryNumber number = 0;
+  std::string name{kDefaultGallery};
+  GallerySettings settings = {};
+};
+
+struct GalleryList {
+  std::vector<GalleryRecord> galleries = {{}};
+  GalleryNumber last_number = 0;
+};
+
+using Attributes = std::map<std::string, std::string>;
 
 // Stands for a sample, whose bytes are stored apart so that start-up need not read them.
 struct SampleRecord {
@@ -36,6 +71,9 @@ struct FingerRecord {
   uint32_t dpi_source = 0;
   std::optional<uint32_t> quality = std::nullopt;
   uint32_t extractor_version = 0;
+  // Where the print's centre is in its image, at 500 dpi.
+  int32_t centre_x = 0;
+  int32_t centre_y = 0;
 
   bool is_sweep() const { return stripe_count > 0; }
 
@@ -47,8 +85,12 @@ struct SubjectRecord {
   uint64_t revision = 0;
   absl::Time create_time;  // Both are kept to the microsecond.
   absl::Time update_time;
-  std::vector<SampleRecord> samples;
-  std::vector<FingerRecord> fingers;
+  std::vector<SampleRecord> samples = {};
+  std::vector<FingerRecord> fingers = {};
+  Attributes attributes = {};
+  // Subjects known to be other people, which list this one too. Being a key, the entry of one that
+  // was deleted tells nothing.
+  std::vector<SubjectKey> different_from = {};
 
   // Fingers are in the order of their samples.
   std::span<const FingerRecord> FingersOf(uint32_t sample) const {

@@ -52,6 +52,11 @@ std::vector<Database::Range> RangesCovering(std::vector<SubjectKey> subjects) {
 
 }  // namespace
 
+absl::StatusOr<GalleryList> Store::Reader::Galleries() const {
+  WHORL_ASSIGN_OR_RETURN(const auto bytes, snapshot_.Get(Column::kMeta, kGalleriesKey));
+  return bytes ? DecodeGalleries(*bytes) : GalleryList();
+}
+
 absl::StatusOr<std::optional<SubjectRecord>> Store::Reader::Subject(SubjectKey subject) const {
   WHORL_ASSIGN_OR_RETURN(const auto bytes, snapshot_.Get(Column::kSubjects, NumberKey(subject)));
   if (!bytes) return std::nullopt;
@@ -67,9 +72,9 @@ absl::Status Store::Reader::ForEachSubject(SubjectKey first, Visitor visit) cons
                         });
 }
 
-absl::StatusOr<SubjectKey> Store::Reader::NextKey() const {
-  WHORL_ASSIGN_OR_RETURN(const auto bytes, snapshot_.Get(Column::kMeta, kNextSubjectKey));
-  return bytes ? NumberIn(*bytes) : 1;
+absl::StatusOr<SubjectKey> Store::Reader::NextKey(GalleryNumber gallery) const {
+  WHORL_ASSIGN_OR_RETURN(const auto bytes, snapshot_.Get(Column::kMeta, NextSubjectKey(gallery)));
+  return bytes ? NumberIn(*bytes) : BaseKeyOf(gallery) + 1;
 }
 
 absl::StatusOr<std::string> Store::Reader::Required(Column column, std::string_view key) const {
@@ -116,6 +121,10 @@ absl::StatusOr<std::optional<absl::Time>> Store::Reader::OldestErasure() const {
   return absl::FromUnixMicros(static_cast<int64_t>(*micros));
 }
 
+void Store::Transaction::PutGalleries(const GalleryList& list) {
+  edits_.push_back({Column::kMeta, std::string(kGalleriesKey), EncodeGalleries(list)});
+}
+
 void Store::Transaction::PutSubject(SubjectKey subject, const SubjectRecord& record) {
   edits_.push_back({Column::kSubjects, NumberKey(subject), EncodeSubject(record)});
 }
@@ -140,6 +149,10 @@ void Store::Transaction::Erase(SubjectKey subject, const SubjectRecord& record, 
     edits_.push_back({Column::kSignatures, PairKey(subject, finger), std::nullopt});
     edits_.push_back({Column::kFeatures, PairKey(subject, finger), std::nullopt});
   }
+  AwaitPurge(subject, now);
+}
+
+void Store::Transaction::AwaitPurge(SubjectKey subject, absl::Time now) {
   edits_.push_back({Column::kErasures, PairKey(absl::ToUnixMicros(now), subject), ""});
 }
 
@@ -151,7 +164,7 @@ void Store::Transaction::PutReceipt(std::string_view request_id, const Receipt& 
 }
 
 void Store::Transaction::PutNextKey(SubjectKey next) {
-  edits_.push_back({Column::kMeta, std::string(kNextSubjectKey), NumberKey(next)});
+  edits_.push_back({Column::kMeta, NextSubjectKey(GalleryOf(next)), NumberKey(next)});
 }
 
 void Store::Transaction::PutSweepVersion(std::string_view version) {
@@ -172,9 +185,23 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Options& options) {
 }
 
 Store::Store(DataDirectory directory, std::unique_ptr<Database> database)
-    : directory_(std::move(directory)),
-      database_(std::move(database)),
-      tables_(directory_.tables(), database_->codec(), database_->gallery_id()) {}
+    : directory_(std::move(directory)), database_(std::move(database)) {}
+
+TableFiles Store::TablesOf(GalleryNumber gallery) const {
+  return {directory_.tables() / std::to_string(gallery), database_->codec(),
+          gallery_id() + NumberKey(gallery)};
+}
+
+absl::Status Store::RemoveOtherTables(const GalleryList& list) const {
+  std::error_code no_tables;
+  for (const auto& entry : std::filesystem::directory_iterator(directory_.tables(), no_tables)) {
+    const auto is_owner = [&](const GalleryRecord& gallery) {
+      return entry.path().filename() == std::to_string(gallery.number);
+    };
+    if (std::ranges::none_of(list.galleries, is_owner)) WHORL_RETURN_IF_ERROR(RemoveAll(entry));
+  }
+  return absl::OkStatus();
+}
 
 uint64_t Store::FreeDiskBytes() const {
   std::error_code error;

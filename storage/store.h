@@ -12,7 +12,6 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "core/search/table_store.h"
 #include "storage/codec.h"
 #include "storage/data_directory.h"
 #include "storage/database.h"
@@ -21,9 +20,9 @@
 
 namespace whorl {
 
-// A gallery on disk: the truth, from which all else is derived. It knows subjects by their keys,
-// which ascend from 1 and are never used twice. Thread-safe. Damage is DATA_LOSS, a full disk
-// RESOURCE_EXHAUSTED and any other fault of the disk UNAVAILABLE.
+// The galleries on disk: the truth, from which all else is derived. It knows subjects by their
+// keys. Thread-safe. Damage is DATA_LOSS, a full disk RESOURCE_EXHAUSTED and any other fault of the
+// disk UNAVAILABLE.
 class Store {
  public:
   struct Options {
@@ -42,11 +41,12 @@ class Store {
     explicit Reader(const Database& database)
         : gallery_id_(database.gallery_id()), snapshot_(database) {}
 
+    absl::StatusOr<GalleryList> Galleries() const;
     absl::StatusOr<std::optional<SubjectRecord>> Subject(SubjectKey subject) const;
     // Visits the subjects from `first` on, in the order of their keys.
     absl::Status ForEachSubject(SubjectKey first, Visitor visit) const;
-    // A key above all that were ever stored.
-    absl::StatusOr<SubjectKey> NextKey() const;
+    // A key above all that were ever stored in `gallery`.
+    absl::StatusOr<SubjectKey> NextKey(GalleryNumber gallery) const;
 
     // These three are DATA_LOSS if missing: ask only for what `subject`'s record lists.
     absl::StatusOr<std::string> Sample(SubjectKey subject, const SubjectRecord& record,
@@ -74,11 +74,14 @@ class Store {
    public:
     explicit Transaction(const Store& store) : gallery_id_(store.gallery_id()) {}
 
+    void PutGalleries(const GalleryList& list);
     void PutSubject(SubjectKey subject, const SubjectRecord& record);
     void PutSample(SubjectKey subject, size_t sample, std::string bytes);
     void PutSweep(SubjectKey subject, size_t finger, std::string signature, std::string features);
     // Removes all that is stored for `record`, and leaves word for the next purge.
     void Erase(SubjectKey subject, const SubjectRecord& record, absl::Time now);
+    // Only leaves that word, for a record of which a part is overwritten.
+    void AwaitPurge(SubjectKey subject, absl::Time now);
     void PutReceipt(std::string_view request_id, const Receipt& receipt, absl::Time now);
     void PutNextKey(SubjectKey next);
     void PutSweepVersion(std::string_view version);
@@ -97,7 +100,8 @@ class Store {
   static absl::StatusOr<std::unique_ptr<Store>> Open(const Options& options);
 
   const std::string& gallery_id() const { return database_->gallery_id(); }
-  TableStore& tables() { return tables_; }
+  // Where `gallery` keeps its index tables. It must not outlive the store.
+  TableFiles TablesOf(GalleryNumber gallery) const;
   Database& database() { return *database_; }
   uint64_t FreeDiskBytes() const;
 
@@ -107,8 +111,10 @@ class Store {
   }
 
   // Rewrites the files that hold anything erased so far, and returns the number of erasures.
-  // `purge_tables` is called once they are fixed, and must rid tables() of them.
+  // `purge_tables` is called once they are fixed, and must rid the index tables of them.
   absl::StatusOr<size_t> Purge(absl::FunctionRef<absl::Status()> purge_tables);
+  // Removes the index tables of every gallery that `list` lacks.
+  absl::Status RemoveOtherTables(const GalleryList& list) const;
   // Removes the receipts that FindReceipt no longer finds.
   absl::Status ExpireReceipts(absl::Time now);
   // Removes every signature and all features, and their version.
@@ -119,7 +125,6 @@ class Store {
 
   const DataDirectory directory_;
   const std::unique_ptr<Database> database_;
-  TableFiles tables_;
 };
 
 }  // namespace whorl

@@ -5,8 +5,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-pull prometheus-cpp-core)
 
 whorl_library(api
-  SOURCES audit_log.cc callers.cc fields.cc match_handlers.cc messages.cc methods.cc metrics.cc
-          record_handlers.cc roles.cc scheduler.cc service.cc write_handlers.cc
+  SOURCES admin_handlers.cc audit_log.cc callers.cc explanation.cc fields.cc
+          match_handlers.cc messages.cc methods.cc metrics.cc record_handlers.cc roles.cc
+          scheduler.cc service.cc write_handlers.cc
   DEPS whorl::gallery
   PRIVATE_DEPS nlohmann_json::nlohmann_json PkgConfig::prometheus spdlog::spdlog)
 target_compile_definitions(whorl_api PUBLIC WHORL_VERSION="${PROJECT_VERSION}")

@@ -2,6 +2,7 @@
 #define WHORL_SERVER_API_AUDIT_LOG_H_
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "absl/synchronization/mutex.h"
 #include "server/api/messages.h"
 #include "server/api/rate_limiter.h"
+#include "whorl/v1/subject.pb.h"
 
 namespace whorl {
 
@@ -25,6 +27,7 @@ class AuditLog {
     const Message& request;
     const Message& response;  // As far as the call got.
     const absl::Status& outcome;
+    const std::map<int, v1::Refusal>& refusals;  // By entry, with what the caller was not told.
   };
 
   // Appends to `path`, which is created if it is missing.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -12,6 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "core/base/status_macros.h"
+#include "server/gallery/gallery.h"
 #include "storage/digest.h"
 
 namespace whorl {
@@ -36,6 +38,24 @@ absl::StatusOr<std::string> ParseCredential(absl::string_view word) {
       "a credential is sha256: with a token's hash, or cert: with a name in a certificate");
 }
 
+absl::StatusOr<Grants> ParseGrants(std::span<const absl::string_view> words) {
+  Grants grants;
+  std::string gallery(kDefaultGallery);
+  for (const absl::string_view word : words) {
+    for (absl::string_view name : absl::StrSplit(word, ',')) {
+      if (const size_t colon = name.find(':'); colon != absl::string_view::npos) {
+        gallery = absl::AsciiStrToLower(name.substr(0, colon));
+        name.remove_prefix(colon + 1);
+        if (gallery != "*") WHORL_RETURN_IF_ERROR(CheckGalleryName(gallery));
+      }
+      if (name.empty()) continue;
+      WHORL_ASSIGN_OR_RETURN(const Roles roles, RoleNamed(name));
+      (gallery == "*" ? grants.everywhere : grants.by_gallery[gallery]) |= roles;
+    }
+  }
+  return grants;
+}
+
 absl::Status ParseLine(absl::string_view line, AccessList& list) {
   std::vector<absl::string_view> words =
       absl::StrSplit(line, absl::ByAnyChar(" \t"), absl::SkipEmpty());
@@ -54,12 +74,7 @@ absl::Status ParseLine(absl::string_view line, AccessList& list) {
     return absl::InvalidArgumentError("expected NAME CREDENTIAL ROLE,... [CALLS_PER_SECOND]");
   }
   WHORL_ASSIGN_OR_RETURN(std::string credential, ParseCredential(words[1]));
-  for (size_t i = 2; i < words.size(); ++i) {
-    for (const absl::string_view name : absl::StrSplit(words[i], ',', absl::SkipEmpty())) {
-      WHORL_ASSIGN_OR_RETURN(const Roles roles, RoleNamed(name));
-      caller.roles |= roles;
-    }
-  }
+  WHORL_ASSIGN_OR_RETURN(caller.grants, ParseGrants(std::span(words).subspan(2)));
   if (list.by_credential.emplace(std::move(credential), std::move(caller)).second) {
     return absl::OkStatus();
   }
@@ -90,7 +105,7 @@ void Callers::Admit(AccessList list) {
 absl::StatusOr<Caller> Callers::Authenticate(const Credentials& credentials) const {
   const std::vector<std::string>& names = credentials.certificate_names;
   absl::ReaderMutexLock lock(&mutex_);
-  if (!list_) return Caller{names.empty() ? "anonymous" : names.front(), role::kAll};
+  if (!list_) return Caller{names.empty() ? "anonymous" : names.front(), {role::kAll}};
   const auto& known = list_->by_credential;
 
   if (const absl::string_view header = credentials.authorization; !header.empty()) {

@@ -24,12 +24,14 @@ struct Credentials {
 
 struct Caller {
   std::string name;
-  Roles roles = role::kNone;
+  Grants grants = {};
   std::optional<double> calls_per_second = std::nullopt;
 };
 
 // An access file, which has a line for each credential:
-//   NAME sha256:HEX|cert:NAME ROLE,... [CALLS_PER_SECOND]
+//   NAME sha256:HEX|cert:NAME [GALLERY:]ROLE,... [CALLS_PER_SECOND]
+// A gallery's name, or * for all, holds for the roles that follow it. Those before any are for the
+// default gallery.
 struct AccessList {
   // A line that is wrong admits nobody, and the rest still count.
   static AccessList Parse(const std::string& text);

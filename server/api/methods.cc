@@ -37,29 +37,24 @@ std::vector<Method> BindAll() {
   Bind(handlers::Identify, Lane::kInteractive, methods);
   Bind(handlers::Verify, Lane::kInteractive, methods);
   Bind(handlers::SweepVerify, Lane::kInteractive, methods);
+  Bind(handlers::Compare, Lane::kInteractive, methods);
   Bind(handlers::GetSubject, Lane::kInteractive, methods);
   Bind(handlers::ListSubjects, Lane::kInteractive, methods);
   Bind(handlers::Enroll, Lane::kWrite, methods);
+  Bind(handlers::UpdateSubject, Lane::kWrite, methods);
+  Bind(handlers::MarkDifferent, Lane::kWrite, methods);
+  Bind(handlers::CreateGallery, Lane::kWrite, methods);
+  Bind(handlers::UpdateGallery, Lane::kWrite, methods);
+  Bind(handlers::DeleteGallery, Lane::kWrite, methods);
   Bind(handlers::DeleteSubject, Lane::kWrite, methods);
   Bind(handlers::BatchEnroll, Lane::kBulk, methods);
   Bind(handlers::ImportSubjects, Lane::kBulk, methods);
   Bind(handlers::ExportSubjects, Lane::kBulk, methods);
+  Bind(handlers::FindDuplicates, Lane::kDeepSearch, methods);
   Bind(handlers::Backup, Lane::kAdmin, methods);
   Bind(handlers::Purge, Lane::kAdmin, methods);
+  Bind(handlers::ListGalleries, Lane::kInstant, methods);
   Bind(handlers::GetStats, Lane::kInstant, methods);
-  auto* const factory = google::protobuf::MessageFactory::generated_factory();
-  for (int i = 0; i < Declaration().method_count(); ++i) {
-    if (methods[i].handle) continue;
-    const google::protobuf::MethodDescriptor& declared = *Declaration().method(i);
-    methods[i] = {i,
-                  declared.name(),
-                  factory->GetPrototype(declared.input_type()),
-                  factory->GetPrototype(declared.output_type()),
-                  Lane::kAdmin,
-                  [](const Context&, const Message&, Message&) {
-                    return absl::InvalidArgumentError("this call is not implemented yet");
-                  }};
-  }
   return methods;
 }
 

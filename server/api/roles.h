@@ -4,8 +4,10 @@
 #include <google/protobuf/message.h>
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -25,22 +27,50 @@ inline constexpr Roles kExhaustive = 1 << 2;
 inline constexpr Roles kEnroll = 1 << 3;
 inline constexpr Roles kChange = 1 << 4;
 inline constexpr Roles kRead = 1 << 5;
-inline constexpr Roles kAdmin = 1 << 6;
-inline constexpr Roles kAll = (1 << 7) - 1;
+inline constexpr Roles kAdjudicate = 1 << 6;  // Overrules the duplicate check.
+inline constexpr Roles kAdmin = 1 << 7;
+inline constexpr Roles kAll = (1 << 8) - 1;
 }  // namespace role
 
 // A role's name or "all", in either case. INVALID_ARGUMENT, listing the names, for another.
 absl::StatusOr<Roles> RoleNamed(absl::string_view name);
+std::vector<std::string> NamesOf(Roles roles);
 
-// What a caller needs to make `request`; none if its type has no rule. An empty request needs the
-// least, so a call can be refused before it is read.
-std::optional<Roles> RolesNeeded(const google::protobuf::Message& request);
+// A caller's roles, gallery by gallery.
+struct Grants {
+  Roles In(const std::string& gallery) const;
+  // Those held in at least one gallery.
+  Roles Anywhere() const;
 
-// PERMISSION_DENIED, naming what is missing, unless a rule lets `held` make `request`.
-absl::Status Authorize(Roles held, const google::protobuf::Message& request);
+  Roles everywhere = role::kNone;
+  std::map<std::string, Roles> by_gallery = {};
+};
+
+// What a request needs of its caller.
+struct Needs {
+  Roles anywhere = role::kNone;
+  std::map<std::string, Roles> by_gallery = {};
+};
+
+// None if the type of `request` has no rule.
+std::optional<Needs> RolesNeeded(const google::protobuf::Message& request);
+
+// PERMISSION_DENIED, naming what is missing, unless a rule lets `held` make `request`. Whether the
+// gallery exists plays no part.
+absl::Status Authorize(const Grants& held, const google::protobuf::Message& request);
+// The same for the least that any request of the type of `empty` needs, in whichever gallery, so
+// that a call can be refused before it is read.
+absl::Status AuthorizeUnread(const Grants& held, const google::protobuf::Message& empty);
 
 // Scores of non-matches let a caller climb towards a forged finger, and tell who is enrolled.
 constexpr bool MaySeeNonMatches(Roles held) { return (held & role::kCandidates) != 0; }
+// A refusal that names who has a finger is a search.
+constexpr bool MaySeeDuplicates(Roles held) { return (held & role::kSearch) != 0; }
+// The attributes and marks in the reply to a write need not be the writer's own.
+constexpr bool MaySeeRecords(Roles held) { return (held & role::kRead) != 0; }
+constexpr bool MaySeeGallery(Roles held) { return held != role::kNone; }
+// Whoever exports must know if that leaves galleries out.
+constexpr bool MayKnowOfOtherGalleries(Roles held) { return (held & role::kAdmin) != 0; }
 
 }  // namespace whorl
 

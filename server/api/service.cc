@@ -34,20 +34,21 @@ Service::Call::Call(Service& service, const Method& method, Origin origin)
       response_(method.response->New(&arena_)) {}
 
 absl::Status Service::Call::Admit() {
-  if (service_.gallery() == nullptr) return absl::UnavailableError("the gallery is still loading");
+  if (service_.registry() == nullptr) return absl::UnavailableError("the gallery is still loading");
   WHORL_ASSIGN_OR_RETURN(caller_, service_.callers_.Authenticate(origin_.credentials));
   WHORL_RETURN_IF_ERROR(service_.callers_.Charge(caller_, start_));
-  return Authorize(caller_.roles, *request_);
+  return AuthorizeUnread(caller_.grants, *request_);
 }
 
 absl::Status Service::Call::Read(std::string_view request) {
   WHORL_RETURN_IF_ERROR(ParseRequest(request, *request_));
-  return Authorize(caller_.roles, *request_);
+  return Authorize(caller_.grants, *request_);
 }
 
 absl::StatusOr<std::string> Service::Call::Run(std::function<bool()> should_stop) {
-  const handlers::Context context{*service_.gallery(), service_.metrics_, service_.options_.backups,
-                                  caller_.roles, std::move(should_stop)};
+  const handlers::Context context{*service_.registry(),      service_.metrics_,
+                                  service_.options_.backups, caller_.grants,
+                                  std::move(should_stop),    refusals_};
   WHORL_RETURN_IF_ERROR(method_.handle(context, *request_, *response_));
   return response_->SerializeAsString();
 }
@@ -65,13 +66,13 @@ void Service::Call::Finish(const absl::Status& outcome) {
   // A call that was turned away for load did nothing, and a flood of them must stay cheap.
   const bool was_shed = absl::IsResourceExhausted(outcome) && request_->ByteSizeLong() == 0;
   const bool is_about_nobody = method_.lane == Lane::kInstant && outcome.ok();
-  if (!service_.audits() || service_.gallery() == nullptr || was_shed || is_about_nobody) return;
+  if (!service_.audits() || service_.registry() == nullptr || was_shed || is_about_nobody) return;
   if (origin_.request_id.empty()) {
     origin_.request_id = absl::BytesToHexString(RandomBytes(kRequestIdBytes));
   }
-  const absl::Status recorded =
-      service_.options_.audit_log->Record({method_.name, caller_.name, origin_.address,
-                                           origin_.request_id, *request_, *response_, outcome});
+  const absl::Status recorded = service_.options_.audit_log->Record(
+      {method_.name, caller_.name, origin_.address, origin_.request_id, *request_, *response_,
+       outcome, refusals_});
   if (!recorded.ok()) service_.metrics_.ReportFault(Fault::kAuditLog, recorded);
 }
 

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -19,7 +20,7 @@
 
 namespace whorl {
 
-class Gallery;
+class Registry;
 
 // Where a call comes from.
 struct Origin {
@@ -42,10 +43,10 @@ class Service {
   explicit Service(Options options)
       : options_(std::move(options)), callers_(options_.calls_per_second) {}
 
-  // Until this, every call is UNAVAILABLE. `gallery` must outlive the calls.
-  void Start(Gallery& gallery) { gallery_ = &gallery; }
+  // Until this, every call is UNAVAILABLE. `registry` must outlive the calls.
+  void Start(Registry& registry) { registry_ = &registry; }
   // Null before Start.
-  Gallery* gallery() const { return gallery_; }
+  Registry* registry() const { return registry_; }
 
   Callers& callers() { return callers_; }
   Metrics& metrics() { return metrics_; }
@@ -59,7 +60,7 @@ class Service {
   const Options options_;
   Callers callers_;
   Metrics metrics_;
-  std::atomic<Gallery*> gallery_ = nullptr;
+  std::atomic<Registry*> registry_ = nullptr;
 };
 
 // One call's way through the service. Take the steps in order until one fails, then Finish. They
@@ -86,6 +87,7 @@ class Service::Call {
   Origin origin_;
   const absl::Time start_ = absl::Now();
   Caller caller_;
+  std::map<int, v1::Refusal> refusals_;
   google::protobuf::Arena arena_;
   Message* const request_;
   Message* const response_;

@@ -16,27 +16,27 @@ size_t ResidentBytes() {
 
 }  // namespace
 
-std::vector<Metrics::Gauge> ReadGauges(Gallery* gallery, const Scheduler& scheduler) {
+std::vector<Metrics::Gauge> ReadGauges(Registry* registry, const Scheduler& scheduler) {
   std::vector<Metrics::Gauge> gauges;
   const auto add = [&gauges](const char* name, const char* help, auto value) {
     gauges.push_back({name, help, static_cast<double>(value)});
   };
-  add("whorl_ready", "Whether the gallery is loaded", gallery != nullptr);
+  add("whorl_ready", "Whether the gallery is loaded", registry != nullptr);
   add("process_resident_memory_bytes", "Resident memory", ResidentBytes());
   for (size_t lane = 0; lane < kLaneNames.size(); ++lane) {
     add("whorl_calls_waiting", "Calls in the queue", scheduler[static_cast<Lane>(lane)].waiting());
     gauges.back().lane = kLaneNames[lane];
   }
-  if (gallery == nullptr) return gauges;
+  if (registry == nullptr) return gauges;
 
-  const Gallery::Stats stats = gallery->stats();
+  const Gallery::Stats stats = registry->stats();
   add("whorl_subjects", "Enrolled subjects", stats.subjects);
   add("whorl_prints", "Enrolled impressions with minutiae", stats.prints);
   add("whorl_sweeps", "Enrolled sweeps", stats.sweeps);
-  add("whorl_stale_subjects", "Subjects that await re-extraction", stats.stale_subjects);
+  add("whorl_stale_subjects", "Subjects that await re-extraction", registry->stale_subjects());
   add("whorl_index_memory_bytes", "Held by the prints, sweeps and their index", stats.memory_bytes);
 
-  Store& store = gallery->store();
+  Store& store = registry->store();
   add("whorl_storage_writable", "0 from a fault of the disk until it is gone",
       store.database().writable());
   add("whorl_disk_free_bytes", "Free space on the data directory's disk", store.FreeDiskBytes());

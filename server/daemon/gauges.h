@@ -5,12 +5,12 @@
 
 #include "server/api/metrics.h"
 #include "server/api/scheduler.h"
-#include "server/gallery/gallery.h"
+#include "server/gallery/registry.h"
 
 namespace whorl {
 
-// The state of the server now. `gallery` is null while it loads.
-std::vector<Metrics::Gauge> ReadGauges(Gallery* gallery, const Scheduler& scheduler);
+// The state of the server now. `registry` is null while it loads.
+std::vector<Metrics::Gauge> ReadGauges(Registry* registry, const Scheduler& scheduler);
 
 }  // namespace whorl
 

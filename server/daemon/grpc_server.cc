@@ -210,6 +210,9 @@ class GrpcServer::Transport::Exchange {
       grpc::Slice bytes(*response);
       stream_.WriteAndFinish({&bytes, 1}, {}, grpc::Status::OK, Then(&Exchange::Release));
     } else {
+      status.ForEachPayload([this](absl::string_view key, const absl::Cord& value) {
+        context_.AddTrailingMetadata(std::string(key), std::string(value));
+      });
       stream_.Finish({static_cast<grpc::StatusCode>(status.code()), std::string(status.message())},
                      Then(&Exchange::Release));
     }

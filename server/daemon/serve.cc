@@ -46,8 +46,8 @@ class StopSignals {
   sigset_t signals_;
 };
 
-absl::StatusOr<Gallery::Options> GalleryOptions(const Settings& settings, Metrics& metrics) {
-  Gallery::Options options{
+absl::StatusOr<Registry::Options> RegistryOptions(const Settings& settings, Metrics& metrics) {
+  Registry::Options options{
       {}, settings.index, settings.sweep_matcher, {.keep_images = !settings.discard_images}};
   WHORL_ASSIGN_OR_RETURN(options.store, StoreOptions(settings.data_dir, settings.key_file));
   if (!settings.codebook_file.empty()) {
@@ -62,9 +62,9 @@ absl::StatusOr<Gallery::Options> GalleryOptions(const Settings& settings, Metric
   return options;
 }
 
-absl::StatusOr<std::unique_ptr<Gallery>> Load(const Gallery::Options& options,
-                                              const StopSignals& stop) {
-  auto loading = std::async(std::launch::async, Gallery::Open, options);
+absl::StatusOr<std::unique_ptr<Registry>> Load(const Registry::Options& options,
+                                               const StopSignals& stop) {
+  auto loading = std::async(std::launch::async, Registry::Open, options);
   while (loading.wait_for(absl::ToChronoMilliseconds(kTick)) != std::future_status::ready) {
     if (!stop.Await(absl::ZeroDuration())) continue;
     // Loading may take minutes, and is as safe to cut short as anything else.
@@ -110,14 +110,14 @@ absl::Status Serve(const Settings& settings) {
   if (!settings.access_file.empty()) {
     WHORL_RETURN_IF_ERROR(access_file.emplace(settings.access_file, service.callers()).Load());
   }
-  WHORL_ASSIGN_OR_RETURN(const Gallery::Options options, GalleryOptions(settings, metrics));
+  WHORL_ASSIGN_OR_RETURN(const Registry::Options options, RegistryOptions(settings, metrics));
 
-  // What follows is destroyed before the gallery that it uses.
-  std::unique_ptr<Gallery> gallery;
+  // What follows is destroyed before the registry that it uses.
+  std::unique_ptr<Registry> registry;
   Scheduler scheduler({WorkerPool::Shared().cores(), settings.max_queue});
   const absl::Cleanup stop_metrics = [&metrics] { metrics.StopServing(); };
   if (const std::string& address = settings.metrics_listen; !address.empty()) {
-    const auto read_gauges = [&] { return ReadGauges(service.gallery(), scheduler); };
+    const auto read_gauges = [&] { return ReadGauges(service.registry(), scheduler); };
     WHORL_ASSIGN_OR_RETURN(const int port, metrics.Serve(address, read_gauges));
     LogInfo(absl::StrFormat("metrics on %s:%d", address.substr(0, address.rfind(':')), port));
   }
@@ -127,17 +127,17 @@ absl::Status Serve(const Settings& settings) {
     LogWarning("--insecure: the network may be able to read and change the gallery");
   }
 
-  WHORL_ASSIGN_OR_RETURN(gallery, Load(options, stop));
+  WHORL_ASSIGN_OR_RETURN(registry, Load(options, stop));
   NoteLastBackup(settings, metrics);
   const auto report_upkeep = [&metrics](const absl::Status& status) {
     metrics.ReportFault(Fault::kUpkeep, status);
   };
-  const Housekeeper housekeeper(*gallery, {.purge_within = settings.purge_within,
-                                           .reextract = !settings.no_reextract,
-                                           .on_error = report_upkeep});
-  service.Start(*gallery);
+  const Housekeeper housekeeper(*registry, {.purge_within = settings.purge_within,
+                                            .reextract = !settings.no_reextract,
+                                            .on_error = report_upkeep});
+  service.Start(*registry);
   server->ReportHealthy();
-  LogInfo(absl::StrFormat("ready: %d subjects from %s in %.1f s", gallery->stats().subjects,
+  LogInfo(absl::StrFormat("ready: %d subjects from %s in %.1f s", registry->stats().subjects,
                           settings.data_dir, absl::ToDoubleSeconds(absl::Now() - start)));
 
   const auto report = [&metrics](Fault fault, const absl::Status& status) {
@@ -150,7 +150,7 @@ absl::Status Serve(const Settings& settings) {
     if (audit_log) report(Fault::kAuditLog, audit_log->FollowRotation());
   }
   LogInfo("stopping");
-  gallery->store().database().CancelScrubs();
+  registry->store().database().CancelScrubs();
   server.reset();
   return absl::OkStatus();
 }

@@ -13,8 +13,8 @@ constexpr int kPeriodsAfterError = 10;
 
 }  // namespace
 
-Housekeeper::Housekeeper(Gallery& gallery, Options options)
-    : gallery_(gallery), options_(std::move(options)), thread_([this] { Run(); }) {}
+Housekeeper::Housekeeper(Registry& registry, Options options)
+    : registry_(registry), options_(std::move(options)), thread_([this] { Run(); }) {}
 
 Housekeeper::~Housekeeper() { stopping_.Notify(); }
 
@@ -22,24 +22,24 @@ void Housekeeper::Run() {
   WorkerPool::MoveThreadToBackground();
   absl::Duration pause = options_.period;
   while (!stopping_.WaitForNotificationWithTimeout(pause)) {
-    const size_t stale_before = gallery_.stats().stale_subjects;
+    const size_t stale_before = registry_.stale_subjects();
     const absl::Status status = DoChores();
     if (!status.ok() && !stopping_.HasBeenNotified()) options_.on_error(status);
-    const bool made_headway = gallery_.stats().stale_subjects < stale_before;
+    const bool made_headway = registry_.stale_subjects() < stale_before;
     pause = options_.period * (made_headway ? 0 : status.ok() ? 1 : kPeriodsAfterError);
   }
 }
 
 absl::Status Housekeeper::DoChores() {
-  Store& store = gallery_.store();
+  Store& store = registry_.store();
   WHORL_RETURN_IF_ERROR(store.database().Recover());
   WHORL_ASSIGN_OR_RETURN(const auto oldest, Store::Reader(store).OldestErasure());
   // A clock that was set back must not put the purge off.
   if (oldest && absl::AbsDuration(absl::Now() - *oldest) >= options_.purge_within / 2) {
-    WHORL_RETURN_IF_ERROR(gallery_.Purge().status());
+    WHORL_RETURN_IF_ERROR(registry_.Purge().status());
   }
   WHORL_RETURN_IF_ERROR(store.ExpireReceipts(absl::Now()));
-  return options_.reextract ? gallery_.Reextract() : absl::OkStatus();
+  return options_.reextract ? registry_.Reextract() : absl::OkStatus();
 }
 
 }  // namespace whorl

@@ -7,11 +7,11 @@
 #include "absl/status/status.h"
 #include "absl/synchronization/notification.h"
 #include "absl/time/time.h"
-#include "server/gallery/gallery.h"
+#include "server/gallery/registry.h"
 
 namespace whorl {
 
-// Does what a gallery needs from time to time, on a thread of its own: it recovers from a fault of
+// Does what a registry needs from time to time, on a thread of its own: it recovers from a fault of
 // the disk, purges what was deleted, drops old receipts, and redoes an older extractor's work.
 class Housekeeper {
  public:
@@ -24,14 +24,14 @@ class Housekeeper {
     std::function<void(const absl::Status&)> on_error = [](const absl::Status&) {};
   };
 
-  Housekeeper(Gallery& gallery, Options options);
+  Housekeeper(Registry& registry, Options options);
   ~Housekeeper();
 
  private:
   void Run();
   absl::Status DoChores();
 
-  Gallery& gallery_;
+  Registry& registry_;
   const Options options_;
   absl::Notification stopping_;
   std::jthread thread_;

@@ -4,7 +4,8 @@
 
 #include "core/base/status_macros.h"
 #include "core/base/worker_pool.h"
-#include "server/gallery/gallery.h"
+#include "server/gallery/registry.h"
+#include "server/gallery/subjects.h"
 
 namespace whorl {
 namespace {
@@ -14,23 +15,23 @@ constexpr size_t kSubjectsPerCore = 4;
 // A sample that the present extractor refuses keeps the fingers that it has.
 absl::StatusOr<PreparedSample> Reread(const SampleReader& reader, const SubjectRecord& record,
                                       uint32_t index, std::string bytes) {
-  WHORL_ASSIGN_OR_RETURN(const v1::Sample sample, ParseStoredSample(bytes));
-  const std::span<const FingerRecord> old = record.FingersOf(index);
-  PreparedSample kept{std::move(bytes), record.samples[index], {old.begin(), old.end()}};
-  if (sample.has_sweep()) {
-    kept.sweep = reader.Prepare(sample).value_or(PreparedSample()).sweep.value_or(SweepReference());
-  } else if (reader.IsStale(kept.record)) {
-    kept.record.extractor_version = reader.extractor_version();
-    if (auto fresh = reader.Prepare(sample); fresh.ok()) kept.fingers = std::move(fresh->fingers);
-  }
+  WHORL_ASSIGN_OR_RETURN(PreparedSample kept, reader.Restore(record, index, std::move(bytes)));
+  if (!reader.IsStale(kept.record)) return kept;
+  kept.record.extractor_version = reader.extractor_version();
+  WHORL_ASSIGN_OR_RETURN(const v1::Sample sample, ParseStoredSample(kept.bytes));
+  if (auto fresh = reader.Prepare(sample); fresh.ok()) kept.fingers = std::move(fresh->fingers);
   return kept;
 }
 
-absl::StatusOr<Write> RereadSubject(const Gallery& gallery, const std::string& id) {
-  WHORL_ASSIGN_OR_RETURN(Gallery::Subject subject, gallery.Get(id, /*with_samples=*/true));
-  Write write{Write::Kind::kReread, id};
+absl::StatusOr<Write> RereadSubject(const Registry& registry, const GalleryHandle& gallery,
+                                    SubjectKey key) {
+  if (gallery == nullptr) return absl::NotFoundError("the gallery is gone");
+  Write write{gallery, Write::Kind::kReread, gallery->ids().IdOf(key).value_or("")};
+  WHORL_ASSIGN_OR_RETURN(
+      StoredSubject subject,
+      ReadSubject(Store::Reader(registry.store()), *gallery, write.subject_id, WithSamples::kAll));
   for (uint32_t i = 0; i < subject.samples.size(); ++i) {
-    WHORL_ASSIGN_OR_RETURN(write.samples.emplace_back(), Reread(gallery.samples(), subject.record,
+    WHORL_ASSIGN_OR_RETURN(write.samples.emplace_back(), Reread(registry.samples(), subject.record,
                                                                 i, std::move(subject.samples[i])));
   }
   return write;
@@ -38,14 +39,15 @@ absl::StatusOr<Write> RereadSubject(const Gallery& gallery, const std::string& i
 
 }  // namespace
 
-absl::Status Gallery::Reextract() {
+absl::Status Registry::Reextract() {
   WorkerPool& pool = WorkerPool::Shared();
   const size_t count = std::min<size_t>(stale_count_, kSubjectsPerCore * pool.cores());
   if (count == 0) return absl::OkStatus();
   const size_t first = stale_count_ - count;
   std::vector<absl::StatusOr<Write>> reread(count);
   pool.ParallelFor(count, [&](size_t i) {
-    reread[i] = RereadSubject(*this, ids_.IdOf(stale_[first + i]).value_or(""));
+    const SubjectKey key = stale_[first + i];
+    reread[i] = RereadSubject(*this, Numbered(GalleryOf(key)), key);
   });
 
   // Damage is reported and passed over. Any other failure leaves these subjects for the next call.
@@ -61,7 +63,7 @@ absl::Status Gallery::Reextract() {
     note(write.status());
     if (write.ok()) writes.push_back(*std::move(write));
   }
-  for (const WriteResult& result : Commit(std::move(writes))) note(result.status());
+  for (const WriteResult& result : Commit(std::move(writes))) note(result.subject.status());
   if (is_done) stale_count_ = first;
   return damage;
 }

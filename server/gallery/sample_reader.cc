@@ -2,27 +2,31 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "core/base/status_macros.h"
 #include "core/formats/iso_minutiae.h"
 #include "core/formats/minutia_list.h"
+#include "core/minutiae/centre.h"
 #include "core/sample/sample.h"
 #include "core/sample/sweep_sample.h"
 
 namespace whorl {
 namespace {
 
-absl::StatusOr<Position> ReadPosition(v1::FingerPosition position) {
-  if (v1::FingerPosition_IsValid(position)) return static_cast<Position>(position);
-  return absl::InvalidArgumentError(absl::StrCat("there is no finger position ", position));
-}
-
 // Too large a number stays too large.
 int AsInt(uint32_t number) { return static_cast<int>(std::min<uint32_t>(number, INT_MAX)); }
 
-absl::StatusOr<Print> ReadList(const v1::MinutiaList& list) {
+void SetPrint(Print print, std::span<const RatedMinutia> source, FingerRecord& finger) {
+  const std::vector<Minutia> minutiae(source.begin(), source.end());
+  finger.centre_x = static_cast<int32_t>(std::lrint(CentreOf(minutiae, &Minutia::x)));
+  finger.centre_y = static_cast<int32_t>(std::lrint(CentreOf(minutiae, &Minutia::y)));
+  finger.print = std::move(print);
+}
+
+absl::StatusOr<std::vector<RatedMinutia>> ReadList(const v1::MinutiaList& list) {
   std::vector<ListedMinutia> listed;
   listed.reserve(list.minutiae_size());
   for (const v1::Minutia& minutia : list.minutiae()) {
@@ -33,7 +37,7 @@ absl::StatusOr<Print> ReadList(const v1::MinutiaList& list) {
                       static_cast<MinutiaType>(minutia.type())});
   }
   const auto dpi = static_cast<float>(list.dpi() == 0 ? kCoreDpi : list.dpi());
-  return ReadMinutiaList(listed, {dpi, dpi});
+  return ConvertMinutiaList(listed, {dpi, dpi});
 }
 
 absl::StatusOr<Sweep> ReadSweep(const v1::Sweep& sweep) {
@@ -72,6 +76,21 @@ v1::DpiSource ToApi(DpiSource source) {
   return source == DpiSource::kRidgeSpacing ? v1::DPI_SOURCE_RIDGE_SPACING : v1::DPI_SOURCE_DEFAULT;
 }
 
+// A template has 0, or a code above 100, where it reports none.
+std::optional<uint32_t> QualityOf(const SampleFinger& finger) {
+  if (finger.quality || finger.stated_quality < 1 || finger.stated_quality > 100)
+    return finger.quality;
+  return finger.stated_quality;
+}
+
+// Gives `finger`, which stands for `sweep`, the print in its reconstructed image.
+absl::Status Reconstruct(const v1::Sweep& sweep, FingerRecord& finger) {
+  WHORL_ASSIGN_OR_RETURN(const Sweep stripes, ReadSweep(sweep));
+  WHORL_ASSIGN_OR_RETURN(SampleContent content, ReadSample(stripes));
+  SetPrint(std::move(content.fingers[0].finger.print), content.fingers[0].minutiae, finger);
+  return absl::OkStatus();
+}
+
 // For a list or a sweep, which has a `dpi` of its own.
 absl::StatusOr<FingerRecord> StartRecord(const v1::Sample& sample, uint32_t dpi) {
   if (sample.dpi() != 0 && sample.dpi() != dpi) {
@@ -104,6 +123,16 @@ PreparedSample AsTemplate(const FingerRecord& finger) {
   PreparedSample prepared = Serialise(sample);
   prepared.fingers = {finger};
   return prepared;
+}
+
+v1::Sample AsImage(const SampleFinger& finger) {
+  v1::Sample sample;
+  sample.set_position(static_cast<v1::FingerPosition>(finger.finger.position));
+  sample.set_dpi(kCoreDpi);
+  sample.mutable_image()->set_width(finger.image.width);
+  sample.mutable_image()->set_height(finger.image.height);
+  sample.mutable_image()->set_pixels(finger.image.pixels.data(), finger.image.pixels.size());
+  return sample;
 }
 
 absl::Status CheckCount(size_t fingers, size_t limit) {
@@ -163,6 +192,51 @@ absl::StatusOr<PreparedSample> SampleReader::Prepare(const v1::Sample& sample) c
   return Prepare(sample, unheard);
 }
 
+absl::StatusOr<PreparedSample> SampleReader::Restore(const SubjectRecord& record, uint32_t index,
+                                                     std::string bytes) const {
+  const std::span<const FingerRecord> fingers = record.FingersOf(index);
+  PreparedSample restored{
+      std::move(bytes), record.samples[index], {fingers.begin(), fingers.end()}};
+  if (std::ranges::any_of(fingers, &FingerRecord::is_sweep)) {
+    WHORL_ASSIGN_OR_RETURN(const v1::Sample sample, ParseStoredSample(restored.bytes));
+    restored.sweep = Prepare(sample).value_or(PreparedSample()).sweep.value_or(SweepReference());
+  }
+  return restored;
+}
+
+absl::StatusOr<std::vector<PreparedSample>> SampleReader::Split(
+    const PreparedSample& whole, std::span<const size_t> kept) const {
+  WHORL_ASSIGN_OR_RETURN(const v1::Sample sample, ParseStoredSample(whole.bytes));
+  std::vector<SampleFinger> read =
+      ReadContent(sample, /*keep_images=*/true).value_or(SampleContent()).fingers;
+  // A newer extractor may find other fingers than those that are enrolled.
+  const auto position_of = [](const SampleFinger& one) { return one.finger.position; };
+  if (!std::ranges::equal(read, whole.fingers, {}, position_of, &FingerRecord::position))
+    read.clear();
+  std::vector<PreparedSample> parts;
+  for (const size_t k : kept) {
+    const bool has_image = !read.empty() && !read[k].image.pixels.empty();
+    PreparedSample part = AsTemplate(whole.fingers[k]);
+    if (has_image) part = Prepare(AsImage(read[k])).value_or(std::move(part));
+    if (std::ranges::count(parts, part.record, &PreparedSample::record) == 0)
+      parts.push_back(std::move(part));
+  }
+  return parts;
+}
+
+absl::StatusOr<std::vector<PreparedSample>> SampleReader::ReadReference(const Samples& samples,
+                                                                        Notices& notices) const {
+  WHORL_RETURN_IF_ERROR(CheckCount(samples.size(), kMaxProbeFingers));
+  std::vector<PreparedSample> all;
+  size_t fingers = 0;
+  WHORL_RETURN_IF_ERROR(ForEach(samples, notices, [&](int index, const v1::Sample& sample) {
+    WHORL_ASSIGN_OR_RETURN(all.emplace_back(), Prepare(sample, notices));
+    for (FingerRecord& finger : all.back().fingers) finger.sample = index;
+    return CheckCount(fingers += all.back().fingers.size(), kMaxProbeFingers);
+  }));
+  return all;
+}
+
 absl::StatusOr<PreparedSample> SampleReader::Prepare(const v1::Sample& sample,
                                                      Notices& notices) const {
   if (sample.has_sweep()) {
@@ -184,7 +258,9 @@ absl::StatusOr<std::vector<FingerRecord>> SampleReader::ReadPrints(const v1::Sam
   std::vector<FingerRecord> fingers;
   if (sample.has_minutiae()) {
     WHORL_ASSIGN_OR_RETURN(fingers.emplace_back(), StartRecord(sample, sample.minutiae().dpi()));
-    WHORL_ASSIGN_OR_RETURN(fingers.back().print, ReadList(sample.minutiae()));
+    WHORL_ASSIGN_OR_RETURN(const std::vector<RatedMinutia> minutiae, ReadList(sample.minutiae()));
+    WHORL_ASSIGN_OR_RETURN(Print print, ToPrint(minutiae));
+    SetPrint(std::move(print), minutiae, fingers.back());
     return fingers;
   }
   WHORL_ASSIGN_OR_RETURN(SampleContent content, ReadContent(sample, /*keep_images=*/false));
@@ -192,11 +268,11 @@ absl::StatusOr<std::vector<FingerRecord>> SampleReader::ReadPrints(const v1::Sam
   for (SampleFinger& read : content.fingers) {
     fingers.push_back(
         {.position = read.finger.position,
-         .print = std::move(read.finger.print),
          .dpi = static_cast<uint32_t>(read.dpi),
          .dpi_source = static_cast<uint32_t>(ToApi(read.dpi_source)),
-         .quality = read.quality,
+         .quality = QualityOf(read),
          .extractor_version = read.extractor_version == 0 ? 0 : options_.extractor_version});
+    SetPrint(std::move(read.finger.print), read.minutiae, fingers.back());
   }
   return fingers;
 }
@@ -212,8 +288,9 @@ absl::StatusOr<Probe> SampleReader::ReadProbe(const Samples& samples,
   WHORL_RETURN_IF_ERROR(ForEach(samples, probe.notices, [&](int index, const v1::Sample& sample) {
     std::vector<FingerRecord> fingers;
     if (sample.has_sweep()) {
-      WHORL_ASSIGN_OR_RETURN(probe.sweeps.emplace_back(),
-                             ReadProbe(sample.sweep(), sample.position(), max_rotation_degrees));
+      WHORL_ASSIGN_OR_RETURN(
+          probe.sweeps.emplace_back(),
+          ReadProbeSweep(sample.sweep(), sample.position(), max_rotation_degrees));
       WHORL_ASSIGN_OR_RETURN(fingers.emplace_back(), SweepRecord(sample));
     } else {
       WHORL_ASSIGN_OR_RETURN(fingers, ReadPrints(sample, probe.notices));
@@ -228,7 +305,41 @@ absl::StatusOr<Probe> SampleReader::ReadProbe(const Samples& samples,
   return probe;
 }
 
-absl::StatusOr<ProbeSweep> SampleReader::ReadProbe(
+absl::StatusOr<Probe> SampleReader::ReadProbe(const v1::Sweep& sweep, v1::FingerPosition position,
+                                              std::optional<float> max_rotation_degrees) const {
+  Probe probe;
+  WHORL_ASSIGN_OR_RETURN(probe.sweeps.emplace_back(),
+                         ReadProbeSweep(sweep, position, max_rotation_degrees));
+  v1::Sample sample;
+  sample.set_position(position);
+  *sample.mutable_sweep() = sweep;
+  WHORL_ASSIGN_OR_RETURN(probe.read.emplace_back(), SweepRecord(sample));
+  return probe;
+}
+
+absl::StatusOr<Probe> SampleReader::ProbeOf(std::span<const FingerRecord> fingers,
+                                            SampleSource read,
+                                            std::optional<float> max_rotation_degrees) const {
+  Probe probe;
+  const float rotation =
+      std::min(max_rotation_degrees.value_or(kMaxSweepRotationDegrees), kMaxSweepRotationDegrees);
+  for (FingerRecord finger : fingers) {
+    if (finger.is_sweep()) {
+      WHORL_ASSIGN_OR_RETURN(const std::string bytes, read(finger.sample));
+      WHORL_ASSIGN_OR_RETURN(const v1::Sample sample, ParseStoredSample(bytes));
+      absl::StatusOr<ProbeSweep> sweep =
+          ReadProbeSweep(sample.sweep(), sample.position(), rotation);
+      if (!sweep.ok()) continue;  // Another matcher enrolled it.
+      probe.sweeps.push_back(*std::move(sweep));
+      Reconstruct(sample.sweep(), finger).IgnoreError();
+    }
+    if (finger.print) probe.prints.push_back({finger.position, *finger.print});
+    probe.read.push_back(std::move(finger));
+  }
+  return probe;
+}
+
+absl::StatusOr<ProbeSweep> SampleReader::ReadProbeSweep(
     const v1::Sweep& sweep, v1::FingerPosition position,
     std::optional<float> max_rotation_degrees) const {
   const float rotation = max_rotation_degrees.value_or(kMaxSweepRotationDegrees);
@@ -245,14 +356,13 @@ absl::StatusOr<ProbeSweep> SampleReader::ReadProbe(
 
 absl::Status SampleReader::AddReconstructions(const Samples& sweeps, Probe& probe) {
   return ForEach(sweeps, probe.notices, [&](int index, const v1::Sample& sample) -> absl::Status {
-    WHORL_ASSIGN_OR_RETURN(const Sweep sweep, ReadSweep(sample.sweep()));
-    absl::StatusOr<SampleContent> content = ReadSample(sweep);
-    if (content.ok()) {
-      probe.prints.push_back(
-          {probe.sweeps[index].position, std::move(content->fingers[0].finger.print)});
+    FingerRecord& finger = probe.read[index];
+    const absl::Status status = Reconstruct(sample.sweep(), finger);
+    if (finger.print) {
+      probe.prints.push_back({finger.position, *finger.print});
     } else {
       probe.notices.push_back(
-          absl::StrCat("the sweep cannot be searched among prints: ", content.status().message()));
+          absl::StrCat("the sweep cannot be searched among prints: ", status.message()));
     }
     return absl::OkStatus();
   });
@@ -272,6 +382,11 @@ absl::StatusOr<std::vector<EnrolledSweep>> SampleReader::TouchReferences(
     if (reference.ok()) references.back().features = std::move(reference->features);
   }
   return references;
+}
+
+absl::StatusOr<Position> ReadPosition(v1::FingerPosition position) {
+  if (v1::FingerPosition_IsValid(position)) return static_cast<Position>(position);
+  return absl::InvalidArgumentError(absl::StrCat("there is no finger position ", position));
 }
 
 absl::Status CheckSubjectSize(size_t fingers, size_t bytes) {

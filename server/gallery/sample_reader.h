@@ -2,7 +2,9 @@
 #define WHORL_SERVER_GALLERY_SAMPLE_READER_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,6 +29,9 @@ using Samples = google::protobuf::RepeatedPtrField<v1::Sample>;
 // For the operator, each starting with the number of its sample.
 using Notices = std::vector<std::string>;
 
+// Gives PreparedSample::bytes for a sample's index.
+using SampleSource = absl::FunctionRef<absl::StatusOr<std::string>(uint32_t)>;
+
 // A sample with all that enrolling it stores.
 struct PreparedSample {
   std::string bytes;
@@ -39,7 +44,8 @@ struct PreparedSample {
 struct Probe {
   std::vector<Finger> prints;
   std::vector<ProbeSweep> sweeps;
-  std::vector<FingerRecord> read;  // What the samples were found to hold.
+  // What the samples were found to hold. Its prints and its sweeps are those above, in order.
+  std::vector<FingerRecord> read;
   Notices notices;
 };
 
@@ -64,12 +70,26 @@ class SampleReader {
                                                       Notices& notices) const;
   // For a sample that is stored already, and so keeps its images whatever the options.
   absl::StatusOr<PreparedSample> Prepare(const v1::Sample& sample) const;
+  // Sample `index` of `record` as it was enrolled, from its `bytes`.
+  absl::StatusOr<PreparedSample> Restore(const SubjectRecord& record, uint32_t index,
+                                         std::string bytes) const;
+  // A sample for each finger of `whole` that is to be `kept`, with nothing of the others: its image
+  // if it has one, else its template.
+  absl::StatusOr<std::vector<PreparedSample>> Split(const PreparedSample& whole,
+                                                    std::span<const size_t> kept) const;
+  // One for each of `samples`, to compare a probe with. They are held to a probe's limit.
+  absl::StatusOr<std::vector<PreparedSample>> ReadReference(const Samples& samples,
+                                                            Notices& notices) const;
 
   // Gives prints or sweeps, not both. A rotation of none is the most that a sweep allows.
   absl::StatusOr<Probe> ReadProbe(const Samples& samples,
                                   std::optional<float> max_rotation_degrees) const;
-  absl::StatusOr<ProbeSweep> ReadProbe(const v1::Sweep& sweep, v1::FingerPosition position,
-                                       std::optional<float> max_rotation_degrees) const;
+  absl::StatusOr<Probe> ReadProbe(const v1::Sweep& sweep, v1::FingerPosition position,
+                                  std::optional<float> max_rotation_degrees) const;
+  // From fingers that were read before. Each sweep, which alone `read` is asked for, also gives the
+  // print in its reconstructed image.
+  absl::StatusOr<Probe> ProbeOf(std::span<const FingerRecord> fingers, SampleSource read,
+                                std::optional<float> max_rotation_degrees = std::nullopt) const;
 
   // Gives `probe`, which was read from `sweeps`, the print in each one's reconstructed image, or a
   // notice of why there is none.
@@ -91,10 +111,14 @@ class SampleReader {
   absl::StatusOr<PreparedSample> Prepare(const v1::Sample& sample, Notices& notices) const;
   absl::StatusOr<std::vector<FingerRecord>> ReadPrints(const v1::Sample& sample,
                                                        Notices& notices) const;
+  absl::StatusOr<ProbeSweep> ReadProbeSweep(const v1::Sweep& sweep, v1::FingerPosition position,
+                                            std::optional<float> max_rotation_degrees) const;
 
   const SweepMatcher& sweep_matcher_;
   const Options options_;
 };
+
+absl::StatusOr<Position> ReadPosition(v1::FingerPosition position);
 
 // INVALID_ARGUMENT if a subject may not have this much.
 absl::Status CheckSubjectSize(size_t fingers, size_t bytes);

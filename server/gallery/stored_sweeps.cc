@@ -105,9 +105,9 @@ absl::StatusOr<References> ReadReferences(const Store::Reader& reader, const Sam
   return references;
 }
 
-absl::Status AddTouchReferences(const Store::Reader& reader, const SampleReader& samples,
-                                SubjectKey subject, const SubjectRecord& record,
-                                std::span<const ProbeSweep> probes, References& references) {
+absl::Status AddTouchReferences(const SampleReader& samples, const SubjectRecord& record,
+                                SampleSource read, std::span<const ProbeSweep> probes,
+                                References& references) {
   const auto wanted = [probes](Position position) {
     return std::ranges::any_of(
         probes, [=](const ProbeSweep& probe) { return MayBeSameFinger(probe.position, position); });
@@ -118,7 +118,7 @@ absl::Status AddTouchReferences(const Store::Reader& reader, const SampleReader&
         std::ranges::none_of(own, wanted, &FingerRecord::position)) {
       continue;
     }
-    WHORL_ASSIGN_OR_RETURN(const std::string bytes, reader.Sample(subject, record, index));
+    WHORL_ASSIGN_OR_RETURN(const std::string bytes, read(index));
     WHORL_ASSIGN_OR_RETURN(const v1::Sample sample, ParseStoredSample(bytes));
     auto touches = samples.TouchReferences(sample, wanted);
     // A matcher of sweeps alone can still use the subject's sweeps.

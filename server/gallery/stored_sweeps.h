@@ -29,9 +29,9 @@ absl::StatusOr<References> ReadReferences(const Store::Reader& reader, const Sam
                                           SubjectKey subject, const SubjectRecord& record);
 
 // Adds the images of `record` that are at the positions of `probes`. They are decoded each time.
-absl::Status AddTouchReferences(const Store::Reader& reader, const SampleReader& samples,
-                                SubjectKey subject, const SubjectRecord& record,
-                                std::span<const ProbeSweep> probes, References& references);
+absl::Status AddTouchReferences(const SampleReader& samples, const SubjectRecord& record,
+                                SampleSource read, std::span<const ProbeSweep> probes,
+                                References& references);
 
 // The signatures of `subjects`, which are all that have sweeps. If any is damaged, or they are from
 // another matcher, everything is first derived and stored again.

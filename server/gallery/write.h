@@ -1,19 +1,51 @@
 #ifndef WHORL_SERVER_GALLERY_WRITE_H_
 #define WHORL_SERVER_GALLERY_WRITE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "server/gallery/gallery.h"
 #include "server/gallery/sample_reader.h"
 #include "storage/records.h"
 
 namespace whorl {
 
-// One change to one subject. EnrollRequest in the API says what the fields mean.
+inline constexpr size_t kMaxAttributes = 32;
+inline constexpr size_t kMaxDifferentFrom = 100;
+
+// A subject that a search found.
+struct Match {
+  GalleryHandle gallery;
+  SubjectKey key = 0;
+  std::string subject_id;
+  float score = 0;
+  bool is_match = false;
+};
+
+// What the duplicate check has against a write.
+struct Objections {
+  std::vector<Match> duplicates;
+  std::vector<Position> mismatched_positions;
+
+  bool empty() const { return duplicates.empty() && mismatched_positions.empty(); }
+};
+
+// What was worked out for a write before its turn.
+struct Groundwork {
+  // The samples that the subject had then. With others the write is SubjectChanged.
+  std::vector<SampleRecord> basis;
+  Objections objections = {};
+  // If the write removes fingers, what remains of the subject's samples, or why it cannot.
+  absl::StatusOr<std::vector<PreparedSample>> remainder = std::vector<PreparedSample>();
+};
+
+// One change to one subject. The API's requests say what the fields mean.
 struct Write {
   // Receipts depend on these numbers.
   enum class Kind : char {
@@ -21,10 +53,15 @@ struct Write {
     kAdd = 1,
     kReplace = 2,
     kDelete = 3,
-    // New fingers for the samples that the subject has, under the same revision. ABORTED if it has
-    // other samples by now, or is gone.
+    // New fingers for the samples that the subject has, under the same revision. SubjectChanged if
+    // it has other samples by now, or is gone.
     kReread = 4,
+    kReplaceFingers = 5,
+    kUpdate = 6,
+    kMarkDifferent = 7,
+    kWithdrawMark = 8,
   };
+  enum class Check : uint8_t { kNone, kRefuse, kOverride };
 
   // What an imported subject keeps.
   struct History {
@@ -33,20 +70,55 @@ struct Write {
     absl::Time update_time;
   };
 
+  GalleryHandle gallery;
   Kind kind = Kind::kCreate;
   std::string subject_id;
   std::vector<PreparedSample> samples = {};
   std::string request_id = {};
   std::optional<uint64_t> expected_revision = std::nullopt;
   std::optional<History> history = std::nullopt;
+  Attributes attributes = {};
+  std::vector<std::string> removed_attributes = {};
+  std::optional<Position> removed_position = std::nullopt;
+  std::optional<uint32_t> removed_finger = std::nullopt;
+  // The other subject of a mark, or those of an imported subject's marks.
+  std::vector<std::string> others = {};
+  Check check = Check::kNone;
+  bool dry_run = false;
+  // The registry fills this in.
+  std::optional<Groundwork> groundwork = std::nullopt;
+
+  bool removes_fingers() const {
+    return kind == Kind::kReplaceFingers || removed_position || removed_finger;
+  }
 };
 
-// The subject as the write left it; after a deletion, an empty record.
-using WriteResult = absl::StatusOr<SubjectRecord>;
+struct WriteResult {
+  // As the write left it; after a deletion, an empty record.
+  absl::StatusOr<SubjectRecord> subject;
+  // Those that refused the write, or that it overrode.
+  Objections objections = {};
+};
+
+// Tells writes with the same request id apart. That id is a salt which is stored nowhere, so the
+// digest betrays nothing of the subject.
+Digest DigestOfWrite(std::string_view store_id, const Write& write);
+// For a write that names no subject.
+std::string GeneratedId(std::string_view store_id, const Write& write);
+
+// INVALID_ARGUMENT if a subject may not have so many.
+absl::Status CheckAttributeCount(size_t count);
+
+// Whether `record` lists `sample`.
+bool Has(const SubjectRecord& record, const PreparedSample& sample);
+// Lists `sample` in `record`, which takes its fingers.
+void List(PreparedSample& sample, SubjectRecord& record);
 
 inline absl::Status NoSuchSubject(const std::string& id) {
   return absl::NotFoundError("there is no subject \"" + id + "\"");
 }
+
+inline absl::Status SubjectChanged() { return absl::AbortedError("the subject has changed"); }
 
 }  // namespace whorl
 

@@ -1,30 +1,17 @@
 #include "server/gallery/write_group.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/status_macros.h"
 #include "server/gallery/stored_sweeps.h"
-#include "storage/digest.h"
 
 namespace whorl {
 namespace {
 
 using Kind = Write::Kind;
-
-// The request id is a salt that is stored nowhere, so the digest betrays no subject id.
-Digest DigestOfWrite(std::string_view gallery_id, const Write& write) {
-  std::string samples;
-  for (const PreparedSample& sample : write.samples) samples += BytesOf(sample.record.digest);
-  const auto kind = static_cast<char>(write.kind);
-  return DigestOf({"write", gallery_id, write.request_id, {&kind, 1}, write.subject_id, samples});
-}
-
-bool Has(const SubjectRecord& record, const PreparedSample& sample) {
-  return std::ranges::count(record.samples, sample.record.digest, &SampleRecord::digest) > 0;
-}
 
 bool HasExactly(const SubjectRecord& record, const std::vector<PreparedSample>& samples) {
   return record.samples.size() == samples.size() &&
@@ -48,53 +35,48 @@ absl::Status CheckRevision(std::optional<uint64_t> expected, uint64_t actual) {
       absl::StrCat("the subject's revision is ", actual, ", not the expected ", *expected));
 }
 
-void List(PreparedSample& sample, SubjectRecord& record) {
-  for (FingerRecord& finger : sample.fingers) {
-    finger.sample = record.samples.size();
-    record.fingers.push_back(std::move(finger));
+absl::StatusOr<Attributes> AttributesAfter(const Write& write, Attributes attributes) {
+  for (const std::string& name : write.removed_attributes) attributes.erase(name);
+  for (const auto& [name, value] : write.attributes) attributes[name] = value;
+  WHORL_RETURN_IF_ERROR(CheckAttributeCount(attributes.size()));
+  return attributes;
+}
+
+// It names nobody, since not every caller may learn who was found.
+absl::Status RefusalFor(const Objections& objections) {
+  if (!objections.duplicates.empty()) {
+    return absl::AlreadyExistsError("these fingers are already enrolled under another id");
   }
-  record.samples.push_back(sample.record);
+  if (objections.mismatched_positions.empty()) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "a finger does not match the one that the subject has at its position");
 }
 
 }  // namespace
 
-WriteGroup::WriteGroup(const Store& store, const SubjectIds& ids, absl::Time now)
-    : gallery_id_(store.gallery_id()),
+WriteGroup::WriteGroup(const Store& store, absl::Time now)
+    : store_id_(store.gallery_id()),
       reader_(store),
-      ids_(ids),
       now_(absl::FromUnixMicros(absl::ToUnixMicros(now))),
       plan_{Store::Transaction(store)} {}
 
-WriteResult WriteGroup::Decide(Write write) {
-  if (write.subject_id.empty()) {
-    write.subject_id =
-        absl::BytesToHexString(std::string(BytesOf(DigestOfWrite(gallery_id_, write))));
-  }
-  if (write.request_id.empty()) {
-    WHORL_ASSIGN_OR_RETURN(Subject subject, Perform(std::move(write)));
-    return std::move(subject.record);
-  }
-  WHORL_ASSIGN_OR_RETURN(const std::optional<Receipt> earlier, FindReceipt(write.request_id));
-  if (earlier) return Replay(*earlier, std::move(write));
-
-  std::string request_id = write.request_id;
-  const Digest digest = DigestOfWrite(gallery_id_, write);
-  WHORL_ASSIGN_OR_RETURN(Subject subject, Perform(std::move(write)));
-  const Receipt receipt{digest, subject.key, subject.record.revision};
-  plan_.transaction.PutReceipt(request_id, receipt, now_);
-  receipts_.emplace(std::move(request_id), receipt);
-  return std::move(subject.record);
+WriteResult WriteGroup::Decide(Write& write) {
+  WriteResult result;
+  result.subject = PerformOnce(write, result.objections);
+  if (!result.subject.ok() && write.check == Write::Check::kOverride) result.objections = {};
+  return result;
 }
 
 WritePlan WriteGroup::Finish() && {
-  if (next_key_) plan_.transaction.PutNextKey(*next_key_);
+  for (const auto& [gallery, next_key] : next_keys_) plan_.transaction.PutNextKey(next_key);
   return std::move(plan_);
 }
 
-absl::StatusOr<std::optional<WriteGroup::Subject>> WriteGroup::Find(const std::string& id) const {
-  const auto created = created_.find(id);
+absl::StatusOr<std::optional<WriteGroup::Subject>> WriteGroup::Find(const Gallery& gallery,
+                                                                    const std::string& id) const {
+  const auto created = created_.find({gallery.number(), id});
   const std::optional<SubjectKey> key =
-      created != created_.end() ? created->second : ids_.KeyOf(id);
+      created != created_.end() ? created->second : gallery.ids().KeyOf(id);
   if (!key) return std::nullopt;
   WHORL_ASSIGN_OR_RETURN(std::optional<SubjectRecord> record, RecordOf(*key));
   if (!record) return std::nullopt;
@@ -104,6 +86,8 @@ absl::StatusOr<std::optional<WriteGroup::Subject>> WriteGroup::Find(const std::s
 absl::StatusOr<std::optional<SubjectRecord>> WriteGroup::RecordOf(SubjectKey key) const {
   const auto changed = plan_.changes.find(key);
   if (changed != plan_.changes.end()) return changed->second.record;
+  const auto amended = amended_.find(key);
+  if (amended != amended_.end()) return amended->second;
   return reader_.Subject(key);
 }
 
@@ -114,76 +98,140 @@ absl::StatusOr<std::optional<Receipt>> WriteGroup::FindReceipt(
   return reader_.FindReceipt(request_id, now_);
 }
 
-WriteResult WriteGroup::Replay(const Receipt& receipt, Write write) const {
-  if (receipt.write_digest != DigestOfWrite(gallery_id_, write)) {
+absl::StatusOr<SubjectRecord> WriteGroup::Replay(const Receipt& receipt, Write& write) const {
+  if (receipt.write_digest != DigestOfWrite(store_id_, write)) {
     return absl::InvalidArgumentError("this request_id was used for another write");
   }
   if (write.kind == Kind::kDelete) return SubjectRecord();
   WHORL_ASSIGN_OR_RETURN(std::optional<SubjectRecord> stored, RecordOf(receipt.subject));
   if (stored && stored->revision == receipt.revision) return *std::move(stored);
   // The subject has changed since, and the retry is told of its own write only.
-  SubjectRecord record{write.subject_id, receipt.revision, now_, now_, {}, {}};
+  SubjectRecord record{write.subject_id, receipt.revision, now_, now_};
+  record.attributes = write.attributes;
   for (PreparedSample& sample : write.samples) List(sample, record);
   return record;
 }
 
-absl::StatusOr<WriteGroup::Subject> WriteGroup::Perform(Write write) {
-  WHORL_RETURN_IF_ERROR(CheckSize({}, write.samples));
-  WHORL_ASSIGN_OR_RETURN(std::optional<Subject> subject, Find(write.subject_id));
-  if (write.kind == Kind::kReread) {
-    if (!subject || !HasExactly(subject->record, write.samples)) {
-      return absl::AbortedError("the subject has changed");
-    }
-    return Rewrite(*std::move(subject), std::move(write.samples));
+absl::StatusOr<SubjectRecord> WriteGroup::PerformOnce(Write& write, Objections& objections) {
+  if (write.request_id.empty()) {
+    WHORL_ASSIGN_OR_RETURN(Subject subject, Perform(write, objections));
+    return std::move(subject.record);
   }
-  if (!subject && write.kind == Kind::kDelete) return NoSuchSubject(write.subject_id);
+  WHORL_ASSIGN_OR_RETURN(const std::optional<Receipt> earlier, FindReceipt(write.request_id));
+  if (earlier) return Replay(*earlier, write);
+
+  const Digest digest = DigestOfWrite(store_id_, write);
+  WHORL_ASSIGN_OR_RETURN(Subject subject, Perform(write, objections));
+  const Receipt receipt{digest, subject.key, subject.record.revision};
+  plan_.transaction.PutReceipt(write.request_id, receipt, now_);
+  receipts_.emplace(std::move(write.request_id), receipt);
+  return std::move(subject.record);
+}
+
+absl::StatusOr<WriteGroup::Subject> WriteGroup::Perform(Write& write, Objections& objections) {
+  WHORL_RETURN_IF_ERROR(CheckSize({}, write.samples));
+  WHORL_ASSIGN_OR_RETURN(std::optional<Subject> subject, Find(*write.gallery, write.subject_id));
+  if (write.kind == Kind::kReread) {
+    if (!subject || !HasExactly(subject->record, write.samples)) return SubjectChanged();
+    Rewrite(*subject, std::move(write.samples));
+    return *std::move(subject);
+  }
+  if (!subject && write.samples.empty()) return NoSuchSubject(write.subject_id);
   WHORL_RETURN_IF_ERROR(
       CheckRevision(write.expected_revision, subject ? subject->record.revision : 0));
-  if (!subject) return Create(std::move(write));
-  if (write.kind == Kind::kDelete) return Delete(*subject);
-  if (HasExactly(subject->record, write.samples)) return *std::move(subject);
-  if (write.kind == Kind::kAdd) return Add(*std::move(subject), std::move(write.samples));
-  if (write.kind == Kind::kReplace) {
-    Revise(subject->record);
-    return Rewrite(*std::move(subject), std::move(write.samples));
+  if (write.groundwork) {
+    if (write.groundwork->basis !=
+        (subject ? subject->record.samples : std::vector<SampleRecord>())) {
+      return SubjectChanged();
+    }
+    objections = std::move(write.groundwork->objections);
+    if (write.check == Write::Check::kRefuse) WHORL_RETURN_IF_ERROR(RefusalFor(objections));
   }
-  return absl::AlreadyExistsError("subject \"" + write.subject_id +
-                                  "\" is already enrolled, with other samples");
+  if (!subject) return Create(write);
+  if (write.kind == Kind::kDelete) return Delete(*subject);
+  if (write.kind == Kind::kMarkDifferent || write.kind == Kind::kWithdrawMark) {
+    return Mark(*std::move(subject), write);
+  }
+  return Change(*std::move(subject), write);
 }
 
-absl::StatusOr<WriteGroup::Subject> WriteGroup::Create(Write write) {
-  if (!next_key_) {
-    WHORL_ASSIGN_OR_RETURN(next_key_, reader_.NextKey());
+absl::StatusOr<WriteGroup::Subject> WriteGroup::Create(Write& write) {
+  const GalleryNumber gallery = write.gallery->number();
+  if (!next_keys_.contains(gallery)) {
+    WHORL_ASSIGN_OR_RETURN(const SubjectKey stored, reader_.NextKey(gallery));
+    next_keys_[gallery] = stored;
   }
   const Write::History history = write.history.value_or(Write::History{1, now_, now_});
-  Subject subject{
-      (*next_key_)++,
-      {write.subject_id, history.revision, history.create_time, history.update_time, {}, {}}};
-  created_[write.subject_id] = subject.key;
-  Append(subject, std::move(write.samples));
-  return subject;
-}
-
-absl::StatusOr<WriteGroup::Subject> WriteGroup::Add(Subject subject,
-                                                    std::vector<PreparedSample> samples) {
-  std::erase_if(samples, [&](const auto& sample) { return Has(subject.record, sample); });
-  if (samples.empty()) return subject;
-  WHORL_RETURN_IF_ERROR(CheckSize(subject.record, samples));
-  if (!plan_.changes.contains(subject.key)) {
-    WHORL_ASSIGN_OR_RETURN(auto sweeps, ReadSignatures(reader_, subject.key, subject.record));
-    plan_.changes[subject.key].had_sweeps = !sweeps.empty();
-    plan_.changes[subject.key].sweeps = std::move(sweeps);
+  Subject subject{next_keys_[gallery],
+                  {write.subject_id, history.revision, history.create_time, history.update_time}};
+  WHORL_ASSIGN_OR_RETURN(subject.record.attributes, AttributesAfter(write, {}));
+  // One that is not there yet makes the mark when its turn comes.
+  std::vector<Subject> marked;
+  for (const std::string& id : write.others) {
+    WHORL_ASSIGN_OR_RETURN(std::optional<Subject> other, Find(*write.gallery, id));
+    if (!other) continue;
+    WHORL_RETURN_IF_ERROR(AddMark(subject.record, other->key));
+    WHORL_RETURN_IF_ERROR(AddMark(other->record, subject.key));
+    marked.push_back(*std::move(other));
   }
-  Revise(subject.record);
-  Append(subject, std::move(samples));
+
+  ++next_keys_[gallery];
+  created_[{gallery, write.subject_id}] = subject.key;
+  Append(subject, std::move(write.samples));
+  for (const Subject& other : marked) Amend(other);
   return subject;
 }
 
-WriteGroup::Subject WriteGroup::Rewrite(Subject subject, std::vector<PreparedSample> samples) {
-  Erase(subject);
-  subject.record.samples.clear();
-  subject.record.fingers.clear();
-  Append(subject, std::move(samples));
+absl::StatusOr<WriteGroup::Subject> WriteGroup::Change(Subject subject, Write& write) {
+  SubjectRecord& record = subject.record;
+  WHORL_ASSIGN_OR_RETURN(Attributes attributes, AttributesAfter(write, record.attributes));
+  std::vector<PreparedSample> samples;
+  if (write.groundwork) {
+    WHORL_ASSIGN_OR_RETURN(samples, std::move(write.groundwork->remainder));
+  }
+  std::ranges::move(write.samples, std::back_inserter(samples));
+  if (write.kind == Kind::kAdd) {
+    std::erase_if(samples, [&](const PreparedSample& sample) { return Has(record, sample); });
+  }
+  const bool keeps_samples = samples.empty() || HasExactly(record, samples);
+  if (keeps_samples && attributes == record.attributes) return subject;
+  if (write.kind == Kind::kCreate) {
+    return absl::AlreadyExistsError(absl::StrCat("subject \"", write.subject_id,
+                                                 "\" is already enrolled, with other ",
+                                                 keeps_samples ? "attributes" : "samples"));
+  }
+  const bool appends = write.kind == Kind::kAdd && !keeps_samples;
+  WHORL_RETURN_IF_ERROR(CheckSize(appends ? record : SubjectRecord(), samples));
+  if (appends) WHORL_RETURN_IF_ERROR(KeepSweeps(subject));
+
+  if (!std::ranges::includes(attributes, record.attributes)) {
+    plan_.transaction.AwaitPurge(subject.key, now_);
+  }
+  record.attributes = std::move(attributes);
+  ++record.revision;
+  record.update_time = now_;
+  if (keeps_samples) {
+    Amend(subject);
+  } else if (appends) {
+    Append(subject, std::move(samples));
+  } else {
+    Rewrite(subject, std::move(samples));
+  }
+  return subject;
+}
+
+absl::StatusOr<WriteGroup::Subject> WriteGroup::Mark(Subject subject, const Write& write) {
+  WHORL_ASSIGN_OR_RETURN(std::optional<Subject> other, Find(*write.gallery, write.others.front()));
+  if (!other) return NoSuchSubject(write.others.front());
+  if (write.kind == Kind::kMarkDifferent) {
+    WHORL_RETURN_IF_ERROR(AddMark(subject.record, other->key));
+    WHORL_RETURN_IF_ERROR(AddMark(other->record, subject.key));
+  } else {
+    std::erase(subject.record.different_from, other->key);
+    std::erase(other->record.different_from, subject.key);
+  }
+  Amend(subject);
+  Amend(*other);
   return subject;
 }
 
@@ -192,9 +240,45 @@ WriteGroup::Subject WriteGroup::Delete(const Subject& subject) {
   return {subject.key, {}};
 }
 
-void WriteGroup::Revise(SubjectRecord& record) const {
-  ++record.revision;
-  record.update_time = now_;
+absl::Status WriteGroup::AddMark(SubjectRecord& record, SubjectKey other) const {
+  std::vector<SubjectKey> marks = {other};
+  for (const SubjectKey key : record.different_from) {
+    WHORL_ASSIGN_OR_RETURN(const std::optional<SubjectRecord> stored, RecordOf(key));
+    if (stored && key != other) marks.push_back(key);
+  }
+  if (marks.size() > kMaxDifferentFrom) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("subject \"", record.id, "\" is marked as different from ", kMaxDifferentFrom,
+                     " others, which is the limit"));
+  }
+  std::ranges::sort(marks);
+  record.different_from = std::move(marks);
+  return absl::OkStatus();
+}
+
+absl::Status WriteGroup::KeepSweeps(const Subject& subject) {
+  if (plan_.changes.contains(subject.key)) return absl::OkStatus();
+  WHORL_ASSIGN_OR_RETURN(auto sweeps, ReadSignatures(reader_, subject.key, subject.record));
+  SubjectChange& change = plan_.changes[subject.key];
+  change.had_sweeps = !sweeps.empty();
+  change.sweeps = std::move(sweeps);
+  return absl::OkStatus();
+}
+
+void WriteGroup::Rewrite(Subject& subject, std::vector<PreparedSample> samples) {
+  Erase(subject);
+  subject.record.samples.clear();
+  subject.record.fingers.clear();
+  Append(subject, std::move(samples));
+}
+
+void WriteGroup::Amend(const Subject& subject) {
+  plan_.transaction.PutSubject(subject.key, subject.record);
+  if (const auto changed = plan_.changes.find(subject.key); changed != plan_.changes.end()) {
+    changed->second.record = subject.record;
+  } else {
+    amended_[subject.key] = subject.record;
+  }
 }
 
 void WriteGroup::Erase(const Subject& subject) {

@@ -4,13 +4,13 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "core/sweep/sweep_catalog.h"
-#include "server/gallery/subject_ids.h"
 #include "server/gallery/write.h"
 #include "storage/store.h"
 
@@ -30,13 +30,14 @@ struct WritePlan {
 };
 
 // The rules of writing. It decides writes one by one, each seeing those before it, and changes
-// nothing itself. Nothing else may write to the gallery until its plan is carried out or dropped.
+// nothing itself. Nothing else may write to the store until its plan is carried out or dropped.
 class WriteGroup {
  public:
-  WriteGroup(const Store& store, const SubjectIds& ids, absl::Time now);
+  WriteGroup(const Store& store, absl::Time now);
 
-  // A write that fails leaves the plan as it was.
-  WriteResult Decide(Write write);
+  // A write that fails leaves the plan as it was. One that is SubjectChanged is itself left as it
+  // was; any other may be emptied.
+  WriteResult Decide(Write& write);
 
   WritePlan Finish() &&;
 
@@ -46,29 +47,37 @@ class WriteGroup {
     SubjectRecord record;
   };
 
-  absl::StatusOr<std::optional<Subject>> Find(const std::string& id) const;
+  absl::StatusOr<std::optional<Subject>> Find(const Gallery& gallery, const std::string& id) const;
   absl::StatusOr<std::optional<SubjectRecord>> RecordOf(SubjectKey key) const;
   absl::StatusOr<std::optional<Receipt>> FindReceipt(const std::string& request_id) const;
-  WriteResult Replay(const Receipt& receipt, Write write) const;
+  absl::StatusOr<SubjectRecord> Replay(const Receipt& receipt, Write& write) const;
 
-  absl::StatusOr<Subject> Perform(Write write);
-  absl::StatusOr<Subject> Create(Write write);
-  absl::StatusOr<Subject> Add(Subject subject, std::vector<PreparedSample> samples);
-  Subject Rewrite(Subject subject, std::vector<PreparedSample> samples);
+  absl::StatusOr<SubjectRecord> PerformOnce(Write& write, Objections& objections);
+  absl::StatusOr<Subject> Perform(Write& write, Objections& objections);
+  absl::StatusOr<Subject> Create(Write& write);
+  absl::StatusOr<Subject> Change(Subject subject, Write& write);
+  absl::StatusOr<Subject> Mark(Subject subject, const Write& write);
   Subject Delete(const Subject& subject);
 
-  void Revise(SubjectRecord& record) const;
+  // Lists `other` in `record`, and forgets those there that were deleted.
+  absl::Status AddMark(SubjectRecord& record, SubjectKey other) const;
+  // Readies the plan for more samples of `subject`.
+  absl::Status KeepSweeps(const Subject& subject);
+  void Rewrite(Subject& subject, std::vector<PreparedSample> samples);
   void Erase(const Subject& subject);
   void Append(Subject& subject, std::vector<PreparedSample> samples);
+  // Stores a record whose samples are the same.
+  void Amend(const Subject& subject);
 
-  const std::string& gallery_id_;
+  const std::string& store_id_;
   const Store::Reader reader_;
-  const SubjectIds& ids_;
   const absl::Time now_;
 
   WritePlan plan_;
-  std::optional<SubjectKey> next_key_;
-  absl::flat_hash_map<std::string, SubjectKey> created_;
+  std::map<GalleryNumber, SubjectKey> next_keys_;
+  absl::flat_hash_map<std::pair<GalleryNumber, std::string>, SubjectKey> created_;
+  // Those of the plan's changes count instead.
+  absl::flat_hash_map<SubjectKey, SubjectRecord> amended_;
   absl::flat_hash_map<std::string, Receipt> receipts_;
 };
 

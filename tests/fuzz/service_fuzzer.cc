@@ -9,7 +9,7 @@
 #include "core/synth/sweep_synth.h"
 #include "server/api/service.h"
 #include "server/daemon/config_file.h"
-#include "server/gallery/gallery.h"
+#include "server/gallery/registry.h"
 #include "storage/layout.h"
 #include "tests/fuzz/target.h"
 #include "whorl/v1/service.pb.h"
@@ -67,6 +67,18 @@ std::vector<std::string> CallsWith(const v1::Sample& sample) {
   v1::EnrollRequest enroll = Enrolment("bob", sample);
   enroll.set_request_id("once");
   enroll.set_expected_revision(0);
+  enroll.set_gallery("watch");
+  enroll.set_check_duplicates(true);
+  (*enroll.mutable_attributes())["name"] = "Bob";
+  v1::EnrollRequest replace = Enrolment("alice", sample);
+  replace.set_mode(v1::ENROLL_MODE_REPLACE_FINGERS);
+  replace.set_override_reason("seen");
+  replace.set_dry_run(true);
+  v1::CompareRequest compare;
+  *compare.add_probe() = sample;
+  *compare.add_reference() = sample;
+  compare.set_across_positions(true);
+  compare.set_explain(true);
   v1::BatchEnrollRequest batch;
   *batch.add_requests() = Enrolment("alice", sample);
   *batch.add_requests() = Enrolment("", Record(3));
@@ -74,6 +86,8 @@ std::vector<std::string> CallsWith(const v1::Sample& sample) {
   v1::Subject& subject = *import.add_subjects();
   subject.set_subject_id("carol");
   subject.set_revision(7);
+  subject.add_different_from("alice");
+  (*subject.mutable_attributes())["born"] = "1990";
   subject.mutable_create_time()->set_seconds(1'700'000'000);
   subject.mutable_update_time()->set_seconds(1'800'000'000);
   *subject.add_samples() = sample;
@@ -83,7 +97,12 @@ std::vector<std::string> CallsWith(const v1::Sample& sample) {
   identify.set_false_alarm_rate(0.01);
   identify.set_max_rotation_degrees(30);
   identify.set_effort(2);
-  std::vector<std::string> inputs = {Input(enroll), Input(batch), Input(import), Input(identify)};
+  identify.add_galleries("default");
+  identify.add_galleries("watch");
+  identify.set_explain(true);
+  identify.set_include_attributes(true);
+  std::vector<std::string> inputs = {Input(enroll), Input(replace), Input(compare),
+                                     Input(batch),  Input(import),  Input(identify)};
 
   const auto claim = [&inputs](auto& request) {
     request.set_subject_id("alice");
@@ -99,13 +118,46 @@ std::vector<std::string> CallsWith(const v1::Sample& sample) {
   } else {
     v1::VerifyRequest verify;
     *verify.add_samples() = sample;
+    verify.set_explain(true);
     claim(verify);
   }
   return inputs;
 }
 
+std::vector<std::string> RegistryCalls() {
+  v1::CreateGalleryRequest create;
+  create.set_gallery("staff");
+  create.mutable_settings()->set_false_alarm_rate(1e-5);
+  v1::UpdateGalleryRequest tighten;
+  tighten.set_gallery("watch");
+  tighten.mutable_settings()->set_require_duplicate_check(true);
+  v1::DeleteGalleryRequest drop;
+  drop.set_gallery("staff");
+  v1::UpdateSubjectRequest update;
+  update.set_subject_id("alice");
+  (*update.mutable_set_attributes())["name"] = "Alice";
+  update.add_remove_attributes("born");
+  update.set_remove_finger_index(2);
+  v1::MarkDifferentRequest mark;
+  mark.set_subject_id("alice");
+  mark.set_other_subject_id("carol");
+  mark.set_reason("twins");
+  v1::FindDuplicatesRequest find;
+  find.set_page_size(2);
+  find.set_page_token("2");
+  find.set_false_alarm_rate(0.01);
+  v1::IdentifyRequest by_id;
+  by_id.set_subject_id("carol");
+  by_id.set_subject_gallery("default");
+  by_id.add_galleries("watch");
+  by_id.set_explain(true);
+  return {Input(create), Input(tighten), Input(drop), Input(update),
+          Input(mark),   Input(find),    Input(by_id)};
+}
+
 std::vector<std::string> PrintSeeds() {
   std::vector<std::string> seeds = CallsWith(Record(2));
+  for (std::string& seed : RegistryCalls()) seeds.push_back(std::move(seed));
   for (std::string& seed : CallsWith(List())) seeds.push_back(std::move(seed));
   v1::GetSubjectRequest get;
   get.set_subject_id("alice");
@@ -125,16 +177,17 @@ class Server {
  public:
   Server() {
     Expect(mkdtemp(folder_.data()) != nullptr, "a temporary folder can be made");
-    Gallery::Options options;
+    Registry::Options options;
     options.store.data_dir = folder_ + "/gallery";
-    gallery_ = Gallery::Open(options).value();
-    service_.Start(*gallery_);
+    registry_ = Registry::Open(options).value();
+    Expect(registry_->CreateGallery("watch", {}).ok(), "a second gallery can be made");
+    service_.Start(*registry_);
     for (const v1::Sample& sample : {Record(1), Swipe()}) {
       Expect(Call(Input(Enrolment("alice", sample))).ok(), "the first subject is enrolled");
     }
   }
   ~Server() {
-    gallery_.reset();
+    registry_.reset();
     std::filesystem::remove_all(folder_);
   }
 
@@ -144,13 +197,13 @@ class Server {
   }
 
   auto Counts() const {
-    const Gallery::Stats stats = gallery_->stats();
+    const Gallery::Stats stats = registry_->stats();
     return std::tuple(stats.subjects, stats.prints, stats.sweeps);
   }
 
  private:
   std::string folder_ = std::filesystem::temp_directory_path() / "whorl-fuzz-XXXXXX";
-  std::unique_ptr<Gallery> gallery_;
+  std::unique_ptr<Registry> registry_;
   Service service_{{}};
 };
 
@@ -174,7 +227,7 @@ void Call(std::string_view input) {
 
 std::vector<std::string> AccessSeeds() {
   return {"# Who may call\nolga sha256:" + std::string(64, 'a') +
-          " enroll,search 2.5\r\n\nafis cert:afis.example all\n"};
+          " enroll,search 2.5\r\n\nafis cert:afis.example all watch:read *:search\n"};
 }
 
 void ReadAccessFile(std::string_view bytes) {
@@ -201,13 +254,17 @@ std::vector<std::string> StoredSeeds() {
   record.id = "alice";
   record.samples.emplace_back();
   record.fingers.emplace_back().print = SynthesizePrint(1, 1);
-  return {EncodeSubject(record), EncodeReceipt({}), std::string(64, 'a') + "\n"};
+  record.attributes = {{"name", "Alice"}};
+  record.different_from = {2};
+  return {EncodeSubject(record), EncodeGalleries({}), EncodeReceipt({}),
+          std::string(64, 'a') + "\n"};
 }
 
 void ReadStored(std::string_view bytes) {
   if (const absl::StatusOr<SubjectRecord> record = DecodeSubject(bytes); record.ok()) {
     Expect(DecodeSubject(EncodeSubject(*record)).ok(), "what was read can be stored again");
   }
+  DecodeGalleries(bytes).IgnoreError();
   DecodeReceipt(bytes).IgnoreError();
   Key::Parse(bytes).IgnoreError();
 }

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "tests/server/local_server.h"
@@ -17,24 +16,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-std::string Line(const std::string& name, const std::string& rest) {
-  return absl::StrCat(name, " sha256:", absl::BytesToHexString(Sha256(name + "-token")), " ", rest,
-                      "\n");
-}
-
-class Access : public ServerTest {
- protected:
-  void CallAs(const std::string& roles) {
-    server_.service().callers().Admit(AccessList::Parse(Line("olga", roles)));
-    server_.origin.credentials = {"Bearer olga-token"};
-  }
-
-  absl::Status Try(const Message& request) {
-    return server_.service()
-        .Handle(*MethodFor(request), request.SerializeAsString(), server_.origin)
-        .status();
-  }
-};
+using Access = ServerTest;
 
 TEST_F(Access, EveryRpcHasAHandlerAndARuleAndWantsAKnownCaller) {
   const auto& service = *v1::GetStatsRequest::descriptor()->file()->service(0);
@@ -45,12 +27,11 @@ TEST_F(Access, EveryRpcHasAHandlerAndARuleAndWantsAKnownCaller) {
     const Method& method = Methods()[i];
     ASSERT_EQ(method.name, service.method(i)->name()) << "bind it in methods.cc";
     EXPECT_TRUE(request_types.insert(method.request).second) << "rules go by the request's type";
-    const std::optional<Roles> needed = RolesNeeded(*method.request);
-    ASSERT_TRUE(needed) << method.name << " has no rule in roles.cc";
-    EXPECT_EQ(*needed == role::kNone, method.name == "GetStats");
+    ASSERT_TRUE(RolesNeeded(*method.request)) << method.name << " has no rule in roles.cc";
+    EXPECT_EQ(Authorize({}, *method.request).ok(), method.lane == Lane::kInstant) << method.name;
     EXPECT_EQ(Try(*method.request).code(), Code::kUnauthenticated) << method.name;
   }
-  EXPECT_THAT(Authorize(role::kAll, v1::Sample()), Fails(Code::kPermissionDenied, "no rule"));
+  EXPECT_THAT(Authorize({role::kAll}, v1::Sample()), Fails(Code::kPermissionDenied, "no rule"));
 }
 
 TEST_F(Access, EachRoleOpensItsOwnCallsOnly) {
@@ -58,16 +39,21 @@ TEST_F(Access, EachRoleOpensItsOwnCallsOnly) {
     CallAs(roles);
     std::string names;
     for (const Method& method : Methods()) {
+      if (method.lane == Lane::kInstant) continue;
       if (!absl::IsPermissionDenied(Try(*method.request))) names += method.name + " ";
     }
     return names;
   };
-  EXPECT_EQ(allowed("search"), "Identify Verify SweepVerify GetStats ");
-  EXPECT_EQ(allowed("enroll"), "Enroll BatchEnroll GetStats ");
-  EXPECT_EQ(allowed("change"), "DeleteSubject GetStats ");
-  EXPECT_EQ(allowed("read"), "GetSubject ListSubjects GetStats ");
-  EXPECT_EQ(allowed("admin"), "GetStats Backup Purge ");
-  EXPECT_EQ(allowed("candidates,exhaustive"), "GetStats ");
+  EXPECT_EQ(allowed("search"), "Identify Verify SweepVerify Compare ");
+  EXPECT_EQ(allowed("enroll"), "Enroll BatchEnroll ");
+  EXPECT_EQ(allowed("change"), "UpdateSubject DeleteSubject ");
+  EXPECT_EQ(allowed("read"), "GetSubject ListSubjects ");
+  EXPECT_EQ(allowed("adjudicate"), "MarkDifferent ");
+  EXPECT_EQ(allowed("admin"), "CreateGallery UpdateGallery DeleteGallery Backup Purge ");
+  EXPECT_EQ(allowed("candidates,exhaustive"), "");
+  // These three hold nothing of the default gallery when they are empty.
+  EXPECT_EQ(allowed("watch:all"), "BatchEnroll Compare ImportSubjects ");
+  EXPECT_THAT(allowed("search,read"), HasSubstr("FindDuplicates"));
   EXPECT_THAT(allowed("admin,read"), HasSubstr("ExportSubjects"));
   EXPECT_THAT(allowed("admin,enroll"), HasSubstr("ImportSubjects"));
 }
@@ -99,7 +85,10 @@ TEST_F(Access, SearchingShowsMatchesOnlyAndNoOptionShowsMore) {
   EXPECT_EQ(server_.Identify(search)->candidates_size(), 1);
   EXPECT_TRUE(server_.Verify(claim)->score_withheld());
   EXPECT_EQ(server_.Verify(claim)->score(), 0);
-  EXPECT_EQ(server_.SweepVerify(sweep_claim)->ShortDebugString(), "score_withheld: true");
+  v1::SweepVerifyResponse withheld = server_.SweepVerify(sweep_claim).value();
+  EXPECT_GT(withheld.finger().stripe_count(), 0);
+  withheld.clear_finger();
+  EXPECT_EQ(withheld.ShortDebugString(), "score_withheld: true");
   EXPECT_GT(server_.Verify(Claim("ann", PrintOf(1)))->score(), 40);
 
   search.set_false_alarm_rate(0.002);
@@ -119,8 +108,8 @@ TEST_F(Access, SearchingShowsMatchesOnlyAndNoOptionShowsMore) {
 
 TEST(Callers, AreKnownByTokenOrCertificate) {
   Callers callers;
-  EXPECT_EQ(callers.Authenticate({})->roles, role::kAll);
-  const std::string line = Line("olga", "read");
+  EXPECT_EQ(callers.Authenticate({})->grants.In("any"), role::kAll);
+  const std::string line = AccessLine("olga", "read");
   callers.Admit(AccessList::Parse(line + "afis cert:afis.test search"));
   const auto name = [&](const Credentials& credentials) {
     return callers.Authenticate(credentials).value_or(Caller{"nobody"}).name;
@@ -141,19 +130,31 @@ TEST(AccessList, ReadsAFileAsPeopleSaveIt) {
   ASSERT_OK(list.error);
   const Caller& olga = list.by_credential.at("sha256:" + std::string(64, 'a'));
   EXPECT_EQ(olga.name, "olga");
-  EXPECT_EQ(olga.roles, role::kSearch | role::kEnroll);
+  EXPECT_EQ(olga.grants.In("default"), role::kSearch | role::kEnroll);
   EXPECT_EQ(olga.calls_per_second, 2.5);
+}
+
+TEST(AccessList, AGalleryHoldsForTheRolesAfterIt) {
+  const AccessList list =
+      AccessList::Parse("olga cert:o enroll Watch:search, read *: admin,staff:all 5");
+  ASSERT_OK(list.error);
+  const Grants& grants = list.by_credential.at("cert:o").grants;
+  EXPECT_THAT(NamesOf(grants.In("default")), ElementsAre("enroll", "admin"));
+  EXPECT_THAT(NamesOf(grants.In("watch")), ElementsAre("search", "read", "admin"));
+  EXPECT_THAT(NamesOf(grants.In("other")), ElementsAre("admin"));
+  EXPECT_EQ(grants.In("staff"), role::kAll);
 }
 
 TEST(AccessList, AWrongLineAdmitsNobodyAndIsNotQuoted) {
   for (const char* wrong :
        {"eve whorl_secret all", "eve sha256:secret all", "eve cert:secret", "eve cert:x secret",
-        "eve cert:x all 0", "eve cert:x all nan", "eve cert: all", "eve cert:afis.test all"}) {
+        "eve cert:x all 0", "eve cert:x all nan", "eve cert: all", "eve cert:x secret!:all",
+        "eve cert:x :all", "eve cert:afis.test all"}) {
     const AccessList list = AccessList::Parse(std::string("afis cert:afis.test read\n") + wrong);
     EXPECT_THAT(list.error, Fails(Code::kInvalidArgument, "line 2: ")) << wrong;
     EXPECT_THAT(list.error.ToString(), testing::Not(HasSubstr("secret")));
     EXPECT_EQ(list.by_credential.size(), 1);
-    EXPECT_EQ(list.by_credential.at("cert:afis.test").roles, role::kRead);
+    EXPECT_EQ(list.by_credential.at("cert:afis.test").grants.In("default"), role::kRead);
   }
 }
 
@@ -168,7 +169,7 @@ TEST(Callers, EachHasARateOfItsOwn) {
   EXPECT_EQ(allowed({"ann"}, 0.5), 5);
   EXPECT_EQ(allowed({"ann"}, 100), 10);
   EXPECT_EQ(allowed({"bob"}, 100), 10);
-  const Caller slow{"eve", role::kAll, 0.1};
+  const Caller slow{"eve", {}, 0.1};
   EXPECT_EQ(allowed(slow, 100), 1);
   EXPECT_EQ(allowed(slow, 109), 0);
   EXPECT_EQ(allowed(slow, 110), 1);
@@ -179,7 +180,7 @@ TEST(AuditLog, SaysWhoDidWhatToWhomAndFollowsRotation) {
   const auto log = AuditLog::Open(scratch / "audit").value();
   LocalServer server({{scratch / "data"}}, {.audit_log = log.get()});
   ASSERT_OK(server.Start());
-  server.service().callers().Admit(AccessList::Parse(Line("olga", "enroll,search,read")));
+  server.service().callers().Admit(AccessList::Parse(AccessLine("olga", "enroll,search,read")));
   const auto take_lines = [&] {
     std::vector<std::string> lines;
     const std::string text = Contents(scratch / "audit");

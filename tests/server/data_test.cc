@@ -59,7 +59,7 @@ std::string EverythingIn(const fs::path& data) {
 // The same for a server that runs, with its files held still.
 std::string EverythingOf(const LocalServer& server) {
   std::string all;
-  EXPECT_OK(server.gallery().store().database().WithRocks([&](RocksInstance& rocks) {
+  EXPECT_OK(server.registry().store().database().WithRocks([&](RocksInstance& rocks) {
     WHORL_RETURN_IF_ERROR(FromRocks(rocks.db().PauseBackgroundWork()));
     all = EverythingIn(server.options.store.data_dir);
     return FromRocks(rocks.db().ContinueBackgroundWork());
@@ -70,8 +70,8 @@ std::string EverythingOf(const LocalServer& server) {
 // Pieces of all that is stored for a subject with finger 1's print and sweep.
 class Traces {
  public:
-  explicit Traces(const Gallery& gallery) {
-    const SweepReference derived = *gallery.samples().Prepare(sweep_)->sweep;
+  explicit Traces(const Registry& registry) {
+    const SweepReference derived = *registry.samples().Prepare(sweep_)->sweep;
     const auto middle = [](std::string_view all) {
       return std::string(all.substr(all.size() / 2, 48));
     };
@@ -125,7 +125,7 @@ void Await(const Condition& condition) {
 }
 
 TEST_F(Data, APurgeLeavesNoTraceWhereverTheSubjectWas) {
-  const Traces traces(server_.gallery());
+  const Traces traces(server_.registry());
   int strangers = 0;
   // In the log only; flushed by a restart; and compacted among others by a purge.
   for (int age = 0; age < 3; ++age) {
@@ -144,20 +144,41 @@ TEST_F(Data, APurgeLeavesNoTraceWhereverTheSubjectWas) {
     EXPECT_EQ(server_.Purge().value().purged_count(), 1);
     EXPECT_THAT(traces.In(EverythingOf(server_)), IsEmpty());
     // So that the next round is no retry.
-    ASSERT_OK(server_.gallery().store().ExpireReceipts(absl::Now() + absl::Hours(48)));
+    ASSERT_OK(server_.registry().store().ExpireReceipts(absl::Now() + absl::Hours(48)));
   }
   EXPECT_EQ(server_.GetStats()->subject_count(), strangers - 1);
 }
 
 TEST_F(Data, ReplacedSamplesGoInTimeEvenAcrossARestart) {
-  const Traces traces(server_.gallery());
+  const Traces traces(server_.registry());
   ASSERT_OK(server_.Enroll(traces.enrolment()));
   ASSERT_OK(server_.Enroll(Enrolment(kSecretId, {PrintOf(2)}, v1::ENROLL_MODE_REPLACE)));
   ASSERT_OK(server_.Start());
-  const Housekeeper housekeeper(server_.gallery(),
+  const Housekeeper housekeeper(server_.registry(),
                                 {absl::Milliseconds(50), absl::Milliseconds(10)});
-  Await([&] { return !Store::Reader(server_.gallery().store()).OldestErasure()->has_value(); });
+  Await([&] { return !Store::Reader(server_.registry().store()).OldestErasure()->has_value(); });
   EXPECT_THAT(traces.In(EverythingOf(server_)), ElementsAre("id"));
+}
+
+TEST_F(Data, AnOldAttributeAndARemovedFingerArePurgedFromAnyGallery) {
+  ASSERT_OK(Try(In<v1::CreateGalleryRequest>("staff")));
+  const v1::Sample card = CardOf(1, {1, 2});
+  const std::string last_finger = card.file().substr(card.file().size() - 50, 48);
+  auto enrolment = In("staff", Enrolment("ann", {card}));
+  (*enrolment.mutable_attributes())["name"] = kSecretId;
+  ASSERT_OK(Try(enrolment));
+  ASSERT_OK(server_.Start());
+  auto renaming = In("staff", About<v1::UpdateSubjectRequest>("ann"));
+  auto removal = renaming;
+  (*renaming.mutable_set_attributes())["name"] = "Ann";
+  removal.set_remove_position(v1::FINGER_POSITION_RIGHT_INDEX);
+  for (const auto& [update, trace] :
+       {std::pair(renaming, std::string(kSecretId)), std::pair(removal, last_finger)}) {
+    ASSERT_OK(Try(update));
+    EXPECT_NE(EverythingOf(server_).find(trace), std::string::npos);
+    EXPECT_EQ(server_.Purge().value().purged_count(), 1);
+    EXPECT_EQ(EverythingOf(server_).find(trace), std::string::npos);
+  }
 }
 
 TEST_F(Data, SavedTablesAreLoadedDerivedAgainAndPurged) {
@@ -172,10 +193,12 @@ TEST_F(Data, SavedTablesAreLoadedDerivedAgainAndPurged) {
     std::vector<v1::Sample> samples(100);
     for (int k = 0; k < 100; ++k) samples[k] = PrintOf(100 * i + k);
     const auto request = Enrolment(i == 0 ? "ann" : std::to_string(i), samples);
-    writes.push_back({.subject_id = request.subject_id(),
-                      .samples = *server_.gallery().samples().Prepare(request.samples(), notices)});
+    writes.push_back(
+        {.gallery = *server_.registry().Find(""),
+         .subject_id = request.subject_id(),
+         .samples = *server_.registry().samples().Prepare(request.samples(), notices)});
   }
-  server_.gallery().Commit(std::move(writes));
+  server_.registry().Commit(std::move(writes));
   Await([&] { return tables().size() == 1; });
   const std::vector<fs::path> saved = tables();
   ASSERT_OK(server_.Start());
@@ -202,13 +225,13 @@ TEST_F(Data, SavedTablesAreLoadedDerivedAgainAndPurged) {
 }
 
 TEST_F(Data, AKeyHidesEverythingInFilesAndBackups) {
-  const Traces traces(server_.gallery());
+  const Traces traces(server_.registry());
   server_.options.store = {scratch_ / "secret", KeyOf('1')};
   ASSERT_OK(server_.Start());
   ASSERT_OK(server_.Enroll(traces.enrolment()));
   const std::string table(100, 't');
   const auto part = std::as_bytes(std::span(table));
-  ASSERT_OK(server_.gallery().store().tables().Save(99, {&part, 1}));
+  ASSERT_OK(server_.registry().store().TablesOf(0).Save(99, {&part, 1}));
   std::string all = EverythingOf(server_);
   ASSERT_OK(server_.Backup());
   for (const auto& [file, bytes] : Picture(backups_)) all += bytes;
@@ -238,7 +261,7 @@ TEST(Codec, NoticesAnyChangeOfAValueOrItsPlace) {
 TEST_F(Data, ARefusedDirectoryIsLeftUntouched) {
   const auto expect_refusal = [&](const Store::Options& options, const char* cause) {
     const auto before = Picture(options.data_dir);
-    EXPECT_THAT(Gallery::Open({options}), Fails(Code::kFailedPrecondition, cause));
+    EXPECT_THAT(Registry::Open({options}), Fails(Code::kFailedPrecondition, cause));
     EXPECT_TRUE(Picture(options.data_dir) == before) << cause;
   };
   ASSERT_OK(server_.Enroll(Enrolment("ann", {PrintOf(1)})));
@@ -290,7 +313,7 @@ TEST_F(Data, ADamagedSampleIsNeitherServedNorBackedUp) {
 
 TEST_F(Data, ADamagedSignatureIsDerivedAgain) {
   const v1::Sample sweep = SweepOf(1);
-  const std::string signature = server_.gallery().samples().Prepare(sweep)->sweep->signature;
+  const std::string signature = server_.registry().samples().Prepare(sweep)->sweep->signature;
   ASSERT_OK(server_.Enroll(Enrolment("ann", {sweep})));
   ASSERT_OK(server_.Start());
   server_.Stop();

@@ -141,7 +141,7 @@ TEST_F(Writes, ALateRetryUndoesNothing) {
 
 TEST_F(Writes, AReceiptLastsADayAndThenGoes) {
   ASSERT_OK(server_.Enroll(WithRequestId(Enrolment("ann", {PrintOf(1)}), "first")));
-  Store& store = server_.gallery().store();
+  Store& store = server_.registry().store();
   const absl::Time now = absl::Now();
   const auto is_kept = [&] { return Store::Reader(store).FindReceipt("first", now)->has_value(); };
   const absl::Time next_day = now + absl::Hours(24) - absl::Minutes(10);
@@ -190,9 +190,10 @@ TEST_F(Writes, ARestartLoadsEveryPartOfAGalleryWithGaps) {
   ASSERT_OK(server_.BatchEnroll(Strangers(0, 4200)));
   std::vector<Write> deletions;
   for (int i = 2040; i < 4100; ++i) {
-    deletions.push_back({Write::Kind::kDelete, absl::StrCat("stranger-", i)});
+    deletions.push_back(
+        {*server_.registry().Find(""), Write::Kind::kDelete, absl::StrCat("stranger-", i)});
   }
-  server_.gallery().Commit(std::move(deletions));
+  server_.registry().Commit(std::move(deletions));
   ASSERT_OK(server_.Start());
   EXPECT_EQ(server_.GetStats()->subject_count(), 2140);
   for (const int i : {0, 2039, 4100, 4199}) {

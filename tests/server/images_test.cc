@@ -15,12 +15,6 @@ GreyImage Impression(uint64_t finger, int impression) {
   return SyntheticFinger(finger).Impression(impression);
 }
 
-v1::Sample PngOf(uint64_t finger, int impression = 0) {
-  v1::Sample sample;
-  sample.set_file(EncodePng(Impression(finger, impression)).value());
-  return sample;
-}
-
 v1::Sample PixelsOf(uint64_t finger, int impression = 0) {
   const GreyImage image = Impression(finger, impression);
   v1::Sample sample;
@@ -28,12 +22,6 @@ v1::Sample PixelsOf(uint64_t finger, int impression = 0) {
   sample.mutable_image()->set_height(image.height);
   sample.mutable_image()->set_pixels(image.pixels.data(), image.pixels.size());
   return sample;
-}
-
-v1::Subject WithSamples(const LocalServer& server, const std::string& id) {
-  auto request = About<v1::GetSubjectRequest>(id);
-  request.set_include_samples(true);
-  return server.GetSubject(request).value().subject();
 }
 
 TEST_F(Images, AreKeptAndEveryReplySaysWhatWasRead) {
@@ -99,14 +87,14 @@ TEST_F(Images, AreExtractedAgainResumablyWithoutUndoingAnything) {
   ++server_.options.samples.extractor_version;
   ASSERT_OK(server_.Start());
   EXPECT_EQ(stale(), copies + 1);
-  ASSERT_OK(server_.gallery().Reextract());
+  ASSERT_OK(server_.registry().Reextract());
   const size_t left = stale();
   EXPECT_TRUE(left > 3 && left <= copies) << left;
   ASSERT_OK(server_.Start());
   EXPECT_EQ(stale(), left);
   ASSERT_OK(server_.DeleteSubject(About<v1::DeleteSubjectRequest>("0")));
   ASSERT_OK(server_.Enroll(Enrolment("1", {PrintOf(2)}, v1::ENROLL_MODE_REPLACE)));
-  while (stale() > 0) ASSERT_OK(server_.gallery().Reextract());
+  while (stale() > 0) ASSERT_OK(server_.registry().Reextract());
 
   ASSERT_OK(server_.Start());
   EXPECT_EQ(stale(), 0);

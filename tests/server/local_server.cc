@@ -4,8 +4,11 @@
 #include <fstream>
 #include <sstream>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "core/formats/iso_minutiae.h"
+#include "core/sample/sample.h"
+#include "core/synth/image_synth.h"
 #include "core/synth/minutia_synth.h"
 #include "core/synth/sweep_synth.h"
 
@@ -42,6 +45,40 @@ int Rounds(const char* name, int quick) {
 v1::Sample PrintOf(uint64_t finger, int impression) {
   v1::Sample sample;
   sample.set_file(WriteIsoMinutiae({kUnknownPosition, SynthesizePrint(finger, impression)}));
+  return sample;
+}
+
+v1::Sample FingerOf(uint64_t person, int position, int impression) {
+  v1::Sample sample = PrintOf((uint64_t{1} << 50) + 16 * person + position, impression);
+  sample.set_position(static_cast<v1::FingerPosition>(position));
+  return sample;
+}
+
+std::vector<v1::Sample> FingersOf(uint64_t person, const std::vector<int>& positions,
+                                  int impression, int shift) {
+  std::vector<v1::Sample> samples;
+  for (const int position : positions) {
+    samples.push_back(FingerOf(person, position, impression));
+    samples.back().set_position(static_cast<v1::FingerPosition>(position + shift));
+  }
+  return samples;
+}
+
+v1::Sample PngOf(uint64_t finger, int impression) {
+  v1::Sample sample;
+  sample.set_file(EncodePng(SyntheticFinger(finger).Impression(impression)).value());
+  return sample;
+}
+
+v1::Sample CardOf(uint64_t person, const std::vector<int>& positions) {
+  std::vector<MinutiaeView> views;
+  for (const int position : positions) {
+    const SampleContent read =
+        ReadSample(std::string_view(FingerOf(person, position).file())).value();
+    views.push_back(ToView(read.fingers[0].minutiae, position));
+  }
+  v1::Sample sample;
+  sample.set_file(WriteMinutiaeRecord(views, MinutiaeStandard::kIso2005));
   return sample;
 }
 
@@ -88,6 +125,11 @@ v1::BatchEnrollRequest Strangers(int first, int count) {
   return batch;
 }
 
+std::string AccessLine(const std::string& name, const std::string& rest) {
+  return absl::StrCat(name, " sha256:", absl::BytesToHexString(Sha256(name + "-token")), " ", rest,
+                      "\n");
+}
+
 std::vector<std::string> MatchesIn(const absl::StatusOr<v1::IdentifyResponse>& response) {
   if (!response.ok()) return {response.status().ToString()};
   std::vector<std::string> ids;
@@ -100,14 +142,14 @@ std::vector<std::string> MatchesIn(const absl::StatusOr<v1::IdentifyResponse>& r
 absl::Status LocalServer::Start() {
   Stop();
   service_ = std::make_unique<Service>(service_options_);
-  WHORL_ASSIGN_OR_RETURN(gallery_, Gallery::Open(options));
-  service_->Start(*gallery_);
+  WHORL_ASSIGN_OR_RETURN(registry_, Registry::Open(options));
+  service_->Start(*registry_);
   return absl::OkStatus();
 }
 
 void LocalServer::Stop() {
   service_.reset();
-  gallery_.reset();
+  registry_.reset();
 }
 
 std::vector<std::string> LocalServer::SubjectIds() const {
@@ -120,6 +162,23 @@ std::vector<std::string> LocalServer::SubjectIds() const {
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
   return ids;
+}
+
+v1::Subject WithSamples(const LocalServer& server, const std::string& id) {
+  auto request = About<v1::GetSubjectRequest>(id);
+  request.set_include_samples(true);
+  return server.GetSubject(request).value().subject();
+}
+
+void ServerTest::CallAs(const std::string& roles) {
+  server_.service().callers().Admit(AccessList::Parse(AccessLine("olga", roles)));
+  server_.origin.credentials = {"Bearer olga-token"};
+}
+
+absl::Status ServerTest::Try(const Message& request) const {
+  return server_.service()
+      .Handle(*MethodFor(request), request.SerializeAsString(), server_.origin)
+      .status();
 }
 
 }  // namespace whorl::test

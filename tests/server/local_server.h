@@ -11,7 +11,7 @@
 
 #include "core/base/status_macros.h"
 #include "server/api/service.h"
-#include "server/gallery/gallery.h"
+#include "server/gallery/registry.h"
 #include "whorl/v1/service.pb.h"
 
 namespace whorl::test {
@@ -53,6 +53,14 @@ std::vector<fs::path> FilesIn(const fs::path& folder, const std::string& suffix 
 int Rounds(const char* name, int quick);
 
 v1::Sample PrintOf(uint64_t finger, int impression = 0);
+// An impression of the finger that `person` has at `position`.
+v1::Sample FingerOf(uint64_t person, int position, int impression = 0);
+// The same for each of `positions`, with every sample labelled `shift` positions further on.
+std::vector<v1::Sample> FingersOf(uint64_t person, const std::vector<int>& positions,
+                                  int impression = 0, int shift = 0);
+// One record with the first impression of each.
+v1::Sample CardOf(uint64_t person, const std::vector<int>& positions);
+v1::Sample PngOf(uint64_t finger, int impression = 0);
 v1::Sample SweepOf(uint64_t finger, int impression = 0);
 v1::EnrollRequest Enrolment(const std::string& id, const std::vector<v1::Sample>& samples,
                             v1::EnrollMode mode = v1::ENROLL_MODE_UNSPECIFIED);
@@ -69,20 +77,29 @@ Request About(const std::string& id) {
   return request;
 }
 
+template <typename Request>
+Request In(const std::string& gallery, Request request = {}) {
+  request.set_gallery(gallery);
+  return request;
+}
+
+// A line of an access file for the token NAME-token.
+std::string AccessLine(const std::string& name, const std::string& rest);
+
 // The ids of the matches, best first.
 std::vector<std::string> MatchesIn(const absl::StatusOr<v1::IdentifyResponse>& response);
 
 // A service on a gallery, in this process. Its calls are named as the client's are.
 class LocalServer {
  public:
-  explicit LocalServer(Gallery::Options options, Service::Options service_options = {})
+  explicit LocalServer(Registry::Options options, Service::Options service_options = {})
       : options(std::move(options)), service_options_(std::move(service_options)) {}
 
   // Stops it first if it runs.
   absl::Status Start();
   void Stop();
 
-  Gallery& gallery() const { return *gallery_; }
+  Registry& registry() const { return *registry_; }
   Service& service() const { return *service_; }
 
   template <typename Response>
@@ -110,6 +127,11 @@ class LocalServer {
   auto GetSubject(const v1::GetSubjectRequest& in) const {
     return Call<v1::GetSubjectResponse>(in);
   }
+  auto Compare(const v1::CompareRequest& in) const { return Call<v1::CompareResponse>(in); }
+  auto UpdateSubject(const v1::UpdateSubjectRequest& in) const {
+    return Call<v1::UpdateSubjectResponse>(in);
+  }
+  auto ListGalleries() const { return Call<v1::ListGalleriesResponse>(v1::ListGalleriesRequest()); }
   auto GetStats() const { return Call<v1::GetStatsResponse>(v1::GetStatsRequest()); }
   auto Backup() const { return Call<v1::BackupResponse>(v1::BackupRequest()); }
   auto Purge() const { return Call<v1::PurgeResponse>(v1::PurgeRequest()); }
@@ -117,19 +139,25 @@ class LocalServer {
   // In the order of ListSubjects, read in small pages.
   std::vector<std::string> SubjectIds() const;
 
-  Gallery::Options options;  // For the next Start.
-  Origin origin;             // Of every call.
+  Registry::Options options;  // For the next Start.
+  Origin origin;              // Of every call.
 
  private:
   const Service::Options service_options_;
-  std::unique_ptr<Gallery> gallery_;
+  std::unique_ptr<Registry> registry_;
   std::unique_ptr<Service> service_;
 };
+
+v1::Subject WithSamples(const LocalServer& server, const std::string& id);
 
 // Starts each test with an empty gallery.
 class ServerTest : public testing::Test {
  protected:
   void SetUp() override { ASSERT_OK(server_.Start()); }
+
+  // From now on calls are Olga's, with these roles.
+  void CallAs(const std::string& roles);
+  absl::Status Try(const Message& request) const;
 
   const Scratch scratch_;
   const fs::path data_ = scratch_ / "data";
