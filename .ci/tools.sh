@@ -19,6 +19,7 @@ provide() {
 
 mkdir -p "$whorl_tools/bin"
 PATH=$PATH:$whorl_tools/bin
+provide biome biome=2.4
 provide buf buf=1.66
 provide grpc_csharp_plugin libgrpc=1.78
 provide grpcurl grpcurl=1.9

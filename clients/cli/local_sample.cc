@@ -7,9 +7,15 @@
 #include "core/sample/sweep_sample.h"
 
 namespace whorl::cli {
-namespace {
 
-absl::StatusOr<SampleContent> ReadMessage(const v1::Sample& sample, bool keep_images) {
+absl::StatusOr<Sweep> ToSweep(const v1::Sweep& message) {
+  const Sensor sensor = {static_cast<int>(message.width()),
+                         static_cast<int>(message.stripe_height()),
+                         message.dpi() == 0 ? kCoreDpi : static_cast<int>(message.dpi())};
+  return Sweep::Create(sensor, std::string_view(message.pixels()));
+}
+
+absl::StatusOr<SampleContent> ReadLocally(const v1::Sample& sample, bool keep_images) {
   // The API's codes are core's.
   SampleOptions options{static_cast<Position>(sample.position()), static_cast<int>(sample.dpi()),
                         static_cast<XytConvention>(sample.xyt_convention()), keep_images};
@@ -31,22 +37,16 @@ absl::StatusOr<SampleContent> ReadMessage(const v1::Sample& sample, bool keep_im
     return ReadSample(listed, options);
   }
   if (sample.has_sweep()) {
-    const v1::Sweep& sent = sample.sweep();
-    const Sensor sensor = {static_cast<int>(sent.width()), static_cast<int>(sent.stripe_height()),
-                           sent.dpi() == 0 ? kCoreDpi : static_cast<int>(sent.dpi())};
-    WHORL_ASSIGN_OR_RETURN(const Sweep sweep,
-                           Sweep::Create(sensor, std::string_view(sent.pixels())));
+    WHORL_ASSIGN_OR_RETURN(const Sweep sweep, ToSweep(sample.sweep()));
     return ReadSample(sweep, options);
   }
   return ReadSample(sample.file(), options);
 }
 
-}  // namespace
-
 absl::StatusOr<SampleContent> ReadLocally(const SampleReader& reader, const std::string& path,
                                           bool keep_images) {
   WHORL_ASSIGN_OR_RETURN(const Samples samples, reader.Read({path}));
-  absl::StatusOr<SampleContent> content = ReadMessage(samples[0], keep_images);
+  absl::StatusOr<SampleContent> content = ReadLocally(samples[0], keep_images);
   if (!content.ok()) return About(path, content.status());
   return content;
 }

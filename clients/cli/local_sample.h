@@ -9,7 +9,12 @@
 
 namespace whorl::cli {
 
-// What a server would make of the file at `path`, without a server. Errors start with the path.
+absl::StatusOr<Sweep> ToSweep(const v1::Sweep& message);
+
+// What a server would make of `sample`, without a server.
+absl::StatusOr<SampleContent> ReadLocally(const v1::Sample& sample, bool keep_images);
+
+// The same for the file at `path`. Errors start with the path.
 absl::StatusOr<SampleContent> ReadLocally(const SampleReader& reader, const std::string& path,
                                           bool keep_images);
 

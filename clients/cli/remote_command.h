@@ -25,6 +25,7 @@ class RemoteCommand : public Command {
 
   // Whether the results are for a script.
   bool json() const { return json_; }
+  const std::string& address() const { return address_; }
 
  private:
   absl::StatusOr<ClientOptions> ReadOptions() const;

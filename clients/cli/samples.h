@@ -17,6 +17,14 @@ using Notices = google::protobuf::RepeatedPtrField<std::string>;
 // Turns the paths that a user names into samples, as the flags that describe them say.
 class SampleReader {
  public:
+  SampleReader() = default;
+  // With these in place of flags.
+  SampleReader(std::string xyt_convention, int dpi, int raw_width, int stripe_height)
+      : xyt_convention_(std::move(xyt_convention)),
+        dpi_(dpi),
+        raw_width_(raw_width),
+        stripe_height_(stripe_height) {}
+
   void AddFlags(std::vector<Flag>& flags);
 
   // One sample for each path. A folder is a sweep's frames, and an image with a stripe height is

@@ -1,0 +1,101 @@
+// Numbers and codes in plain words.
+
+export const UNKNOWN_POSITION = "FINGER_POSITION_UNSPECIFIED";
+export const HANDS = ["Right", "Left"];
+export const DIGITS = ["thumb", "index", "middle", "ring", "little"];
+
+// No test has enough strangers to bear out longer odds than these.
+const MOST_STRANGERS = 1e9;
+const MOST_SEARCHES = 1e6;
+
+/**
+ * @param {string} hand
+ * @param {string} digit
+ */
+export function positionOf(hand, digit) {
+  return `FINGER_POSITION_${hand}_${digit}`.toUpperCase();
+}
+
+/** @param {string} position */
+export function positionName(position) {
+  if (position === UNKNOWN_POSITION) return "Unknown finger";
+  return capitalised(position.replace("FINGER_POSITION_", "").replace("_", " ").toLowerCase());
+}
+
+/** @param {string} text */
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** @param {string} text */
+export function withStop(text) {
+  return /[.?]$/.test(text) ? text : `${text}.`;
+}
+
+/** @param {number | string} value */
+export function number(value) {
+  return Number(value).toLocaleString("en");
+}
+
+/**
+ * @param {number | string} value
+ * @param {string} noun
+ */
+export function count(value, noun, plural = `${noun}s`) {
+  return `${number(value)} ${Number(value) === 1 ? noun : plural}`;
+}
+
+/** @param {string} timestamp */
+export function time(timestamp) {
+  return new Date(timestamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** @param {number} value such as 4,321, which gives "4,300", or 2,500,000 for "2.5 million" */
+function roughly(value) {
+  const notation = value < 1e6 ? "standard" : "compact";
+  const maximumSignificantDigits = value < 10 ? 1 : 2;
+  return value.toLocaleString("en", { notation, compactDisplay: "long", maximumSignificantDigits });
+}
+
+/**
+ * How rarely one stranger does so well, as in "1 stranger in 10,000".
+ * @param {number} score -10 log10 of the false match rate
+ */
+export function strangerOdds(score) {
+  const strangers = 10 ** (score / 10);
+  if (strangers < 2) return "most strangers";
+  if (strangers > MOST_STRANGERS) return `fewer than 1 stranger in ${roughly(MOST_STRANGERS)}`;
+  return `about 1 stranger in ${roughly(strangers)}`;
+}
+
+/** @param {number} score */
+export function comparisonOdds(score) {
+  return `${capitalised(strangerOdds(score))} would score this well.`;
+}
+
+/**
+ * The same for a search, in which every subject is another chance.
+ * @param {number} score
+ * @param {number} subjects
+ */
+export function searchOdds(score, subjects) {
+  const rate = Math.min(1, 10 ** (-score / 10));
+  const searches = -1 / Math.expm1(Math.max(1, subjects) * Math.log1p(-rate));
+  let often = `about once in ${roughly(searches)} searches`;
+  if (searches < 2) often = "in most searches";
+  if (Math.abs(searches) > MOST_SEARCHES) {
+    often = `less than once in ${roughly(MOST_SEARCHES)} searches`;
+  }
+  return `Among ${count(subjects, "subject")}, chance alone gives such a score ${often}.`;
+}
+
+/**
+ * Whether a print is worth capturing again, by its quality and its number of minutiae.
+ * @param {Finger} finger
+ * @returns {{word: string, tone: "good" | "warn" | "bad"}}
+ */
+export function grade({ quality = 100, minutia_count }) {
+  if (quality < 30 || minutia_count < 12) return { word: "Poor", tone: "bad" };
+  if (quality < 50 || minutia_count < 20) return { word: "Fair", tone: "warn" };
+  return { word: "Good", tone: "good" };
+}
