@@ -11,8 +11,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "core/base/status_macros.h"
+#include "server/api/typed_lines.h"
 #include "server/gallery/gallery.h"
 #include "storage/digest.h"
 
@@ -86,8 +86,7 @@ absl::Status ParseLine(absl::string_view line, AccessList& list) {
 AccessList AccessList::Parse(const std::string& text) {
   AccessList list;
   int number = 0;
-  for (const absl::string_view line :
-       absl::StrSplit(absl::StripPrefix(text, "\xEF\xBB\xBF"), '\n')) {
+  for (const std::string& line : TypedLines(text)) {
     ++number;
     if (const absl::Status status = ParseLine(absl::StripAsciiWhitespace(line), list);
         !status.ok()) {

@@ -6,9 +6,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "core/base/status_macros.h"
+#include "server/api/typed_lines.h"
 
 namespace whorl {
 namespace {
@@ -56,11 +56,9 @@ absl::Status ParseLine(absl::string_view line, std::map<std::string, std::string
 
 absl::StatusOr<std::map<std::string, std::string>> ParseConfigFile(const std::string& text) {
   if (absl::StrContains(text, '\0')) return absl::InvalidArgumentError("it is not UTF-8 text");
-  const std::string lines =
-      absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});
   std::map<std::string, std::string> values;
   int number = 0;
-  for (const absl::string_view line : absl::StrSplit(lines, '\n')) {
+  for (const std::string& line : TypedLines(text)) {
     ++number;
     if (const absl::Status status = ParseLine(line, values); !status.ok()) {
       return absl::InvalidArgumentError(absl::StrCat("line ", number, ": ", status.message()));

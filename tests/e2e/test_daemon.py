@@ -55,6 +55,7 @@ def test_flags_beat_the_environment_which_beats_the_file(tmp_path):
     ("written", "meant"),
     [
         ("~/east,west", "east,west"),
+        ("\u00a0~/pasted\rlog-level = info", "pasted"),
         ("~/gallery#2  # The second", "gallery#2"),
         ("~/Ann's  prints ; Hers", "Ann's  prints"),
         ('"~/a #b" # Quoted', "a #b"),

@@ -245,7 +245,7 @@ void ReadConfigFile(std::string_view bytes) {
   const auto values = ParseConfigFile(std::string(bytes));
   if (!values.ok()) return;
   for (const auto& [name, value] : *values) {
-    Expect(!name.empty() && bytes.find(value) != bytes.npos, "a value is as the file has it");
+    Expect(!name.empty() && value.find_first_of("\r\n") == value.npos, "a setting is one line");
   }
 }
 
