@@ -24,9 +24,7 @@ struct Periods {
 // which the user is warned.
 constexpr Periods kTypicalPeriods{7, 10.4F};
 constexpr Periods kUsualPeriods{6.2F, 11.4F};
-constexpr Periods kPossiblePeriods{6, 12.4F};
-// Those that confirm the resolution that a file states.
-constexpr Periods kCrediblePeriods{kUsualPeriods.least, kTypicalPeriods.greatest};
+constexpr Periods kPossiblePeriods{6, 12.2F};
 constexpr int kLeastClearQuality = 30;
 // How much better a guess must fit than the resolution that a file states.
 constexpr float kOverrulingEvidence = 1.15F;
@@ -151,15 +149,19 @@ absl::StatusOr<ImageReader::Attempt> ImageReader::ReadAt(const GreyImage& image,
 
 // Fingers differ in their spacing by more than the matcher tolerates, so it cannot measure the
 // resolution. It can choose among those that scanners are built for.
-absl::StatusOr<ImageReader::Attempt> ImageReader::ReadAtGuessedDpi(const GreyImage& image) {
-  absl::StatusOr<Attempt> best = ReadAt(image, kCoreDpi, DpiSource::kRidgeSpacing);
+absl::StatusOr<ImageReader::Attempt> ImageReader::ReadAtGuessedDpi(
+    const GreyImage& image, const absl::StatusOr<Attempt>& stated) {
+  const auto read_at = [&](int dpi) {
+    return dpi == StatedDpi(image) ? stated : ReadAt(image, dpi, DpiSource::kRidgeSpacing);
+  };
+  absl::StatusOr<Attempt> best = read_at(kCoreDpi);
   // Clear ridges rule out a resolution that would move them away from the typical spacing.
   const bool clear = best.ok() && best->finger.quality >= kLeastClearQuality;
   std::vector<int> rivals;
   if (!clear || best->ridge_period_px > kTypicalPeriods.greatest) rivals.push_back(2 * kCoreDpi);
   if (!clear || best->ridge_period_px < kTypicalPeriods.least) rivals.push_back(kCoreDpi / 2);
   for (const int dpi : rivals) {
-    absl::StatusOr<Attempt> other = ReadAt(image, dpi, DpiSource::kRidgeSpacing);
+    absl::StatusOr<Attempt> other = read_at(dpi);
     if (other.ok() && (!best.ok() || other->evidence > best->evidence)) best = std::move(other);
   }
   if (!best.ok() || kUsualPeriods.Contain(best->ridge_period_px)) return best;
@@ -168,14 +170,23 @@ absl::StatusOr<ImageReader::Attempt> ImageReader::ReadAtGuessedDpi(const GreyIma
       "dpi; name its dpi");
 }
 
+// At too high a resolution the ridges blur into a pattern of any spacing, but never a clear one.
+bool ImageReader::Confirms(const Attempt& attempt) {
+  if (attempt.finger.quality < kLeastClearQuality) return false;
+  // Ridges that are far apart suggest a higher resolution only where there is one to guess.
+  const bool highest = attempt.finger.dpi >= 2 * kCoreDpi;
+  return attempt.ridge_period_px >= kUsualPeriods.least &&
+         (highest || attempt.ridge_period_px <= kTypicalPeriods.greatest);
+}
+
 absl::StatusOr<SampleFinger> ImageReader::ReadFinger(const GreyImage& image,
                                                      std::vector<std::string>& notices) {
   const int dpi = StatedDpi(image);
   absl::StatusOr<Attempt> stated;
   if (dpi != 0) stated = ReadAt(image, dpi, StatedSource());
-  const bool credible = stated.ok() && kCrediblePeriods.Contain(stated->ridge_period_px);
-  if (options_.dpi == 0 && !credible) {
-    absl::StatusOr<Attempt> guessed = ReadAtGuessedDpi(image);
+  bool doubted = false;
+  if (options_.dpi == 0 && !(stated.ok() && Confirms(*stated))) {
+    absl::StatusOr<Attempt> guessed = ReadAtGuessedDpi(image, stated);
     if (guessed.ok() &&
         (!stated.ok() || guessed->evidence > kOverrulingEvidence * stated->evidence)) {
       notices.push_back(absl::StrCat(
@@ -186,13 +197,15 @@ absl::StatusOr<SampleFinger> ImageReader::ReadFinger(const GreyImage& image,
       return std::move(guessed->finger);
     }
     if (dpi == 0) return guessed.status();
+    doubted = guessed.ok() && guessed->evidence > stated->evidence &&
+              !kUsualPeriods.Contain(stated->ridge_period_px);
   }
   if (!stated.ok()) return stated.status();
-  if (!kPossiblePeriods.Contain(stated->ridge_period_px)) {
+  if (doubted || !kPossiblePeriods.Contain(stated->ridge_period_px)) {
     notices.push_back(absl::StrFormat(
         "at %d dpi the ridges are unusually %s; if that resolution is wrong, the print will match "
         "nothing",
-        dpi, stated->ridge_period_px < kPossiblePeriods.least ? "close" : "far apart"));
+        dpi, stated->ridge_period_px < kUsualPeriods.least ? "close" : "far apart"));
   }
   return std::move(stated->finger);
 }
@@ -206,7 +219,8 @@ absl::StatusOr<ImageReader::SlapAttempt> ImageReader::SplitAt(const GreyImage& i
   for (GreyImage& tip : SplitSlap(scaled, max_fingers)) {
     absl::StatusOr<Attempt> attempt = ReadScaled(std::move(tip), dpi, source);
     if (attempt.ok()) {
-      credible_tips += kCrediblePeriods.Contain(attempt->ridge_period_px) ? 1 : 0;
+      credible_tips +=
+          Confirms(*attempt) && kPossiblePeriods.Contain(attempt->ridge_period_px) ? 1 : 0;
       slap.tips.emplace_back(std::move(attempt->finger));
     } else {
       slap.tips.emplace_back(attempt.status());

@@ -51,6 +51,9 @@ class ImageReader {
     bool credible = false;
   };
 
+  // Whether its ridges leave no doubt about the resolution at which it was read.
+  static bool Confirms(const Attempt& attempt);
+
   absl::Status Spend(int width, int height);
   // The resolution of the request, else of the image if it can be true, else 0.
   int StatedDpi(const GreyImage& image) const;
@@ -58,7 +61,9 @@ class ImageReader {
   absl::StatusOr<GreyImage> ToCoreDpi(const GreyImage& image, int dpi);
   absl::StatusOr<Attempt> ReadScaled(GreyImage scaled, int dpi, DpiSource source) const;
   absl::StatusOr<Attempt> ReadAt(const GreyImage& image, int dpi, DpiSource source);
-  absl::StatusOr<Attempt> ReadAtGuessedDpi(const GreyImage& image);
+  // `stated` is what StatedDpi gave, which is not read again.
+  absl::StatusOr<Attempt> ReadAtGuessedDpi(const GreyImage& image,
+                                           const absl::StatusOr<Attempt>& stated);
   absl::StatusOr<SlapAttempt> SplitAt(const GreyImage& image, int max_fingers, int dpi,
                                       DpiSource source);
 

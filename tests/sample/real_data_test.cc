@@ -131,6 +131,21 @@ TEST_F(RealSamplesTest, ImageRecordsGiveTheirFinger) {
   EXPECT_EQ(read("TestIsoImage.iso19794-4-2005.fir"), std::pair(0, 500));
 }
 
+TEST_F(RealSamplesTest, ALabelOfTwiceTheResolutionIsOverruled) {
+  int refused = 0;
+  for (const path& file : Files("images/fvc2004-db3b", ".png")) {
+    GreyImage image = Value(ReadImage(file));
+    image.dpi = 1000;
+    const absl::StatusOr<SampleContent> content = ReadSample(image);
+    if (content.ok()) {
+      EXPECT_EQ(content->fingers[0].dpi, kCoreDpi) << file;
+    } else {
+      ++refused;
+    }
+  }
+  EXPECT_LE(refused, 2);
+}
+
 TEST_F(RealSamplesTest, ImagesOfThreeSensorsRarelyFailToMatch) {
   for (const char* set : {"fvc2002-db2b", "fvc2002-db3b", "fvc2004-db3b"}) {
     const std::vector<ImpressionFile> files = Value(ListImpressions(Path("images") / set));
