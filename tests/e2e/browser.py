@@ -1,5 +1,6 @@
 """`whorl console`, and a real Chromium that uses it as an operator would."""
 
+import base64
 import contextlib
 import http.client
 import json
@@ -157,11 +158,16 @@ class Page:
 
     def screenshot(self, name):
         """Saves the page for a person to look at, and checks that nothing sticks out."""
-        size = self.run("const e = document.documentElement; return [e.scrollWidth, e.clientWidth]")
-        assert size[0] <= size[1], f"{name} scrolls sideways"
+        script = """scrollTo(0, 0);
+            const root = document.documentElement;
+            return [root.scrollWidth, root.clientWidth, root.scrollHeight]"""
+        full_width, width, height = self.run(script)
+        assert full_width <= width, f"{name} scrolls sideways"
+        clip = {"x": 0, "y": 0, "width": width, "height": height, "scale": 1}
+        request = {"clip": clip, "captureBeyondViewport": True}
+        png = self.driver.execute_cdp_cmd("Page.captureScreenshot", request)["data"]
         SCREENSHOTS.mkdir(exist_ok=True)
-        self.run("scrollTo(0, 0)")
-        self.driver.save_screenshot(str(SCREENSHOTS / f"{name}.png"))
+        (SCREENSHOTS / f"{name}.png").write_bytes(base64.b64decode(png))
 
     def faults(self):
         """Exceptions and breaches of the content security policy since the last call."""

@@ -51,6 +51,11 @@ def wait_until(condition, what, seconds=120):
     return result
 
 
+def cpu_seconds(process):
+    # Linux's id for the clock of another process, as clock_getcpuclockid(3) gives it.
+    return time.clock_gettime(~process.pid << 3 | 2)
+
+
 class Cli:
     """Runs `whorl`, with `variables` in its environment."""
 
@@ -143,8 +148,7 @@ class Daemon:
         return wait_until(search, pattern, seconds=600)
 
     def cpu_seconds(self):
-        # Linux's id for the clock of another process, as clock_getcpuclockid(3) gives it.
-        return time.clock_gettime(~self.process.pid << 3 | 2)
+        return cpu_seconds(self.process)
 
     def status(self, field):
         """A number from /proc/PID/status, such as Threads, or VmRSS in KiB."""

@@ -119,6 +119,23 @@ def test_a_card_is_filled_rated_and_enrolled(page, rpc, files, tmp_path):
     assert page.all(".tile, .attribute-row") == []
 
 
+def test_a_transaction_fills_the_whole_card(page, rpc, real_data):
+    card = real_data / "formats" / "nist-itl" / "type-4-tpcard.an2"
+    page.go("Enrol")
+    page.choose(card)
+    assert "10 of 10 fingers" in page.text("form")
+    page.fill("Subject id", "ann")
+    page.press("Enrol")
+    page.go("Identify")
+    page.choose(card)
+    page.press("Search")
+    assert len(page.all(".segments button")) == 10
+    page.all(".segments button")[-1].click()
+    probe, enrolled = (image.get_attribute("href") for image in page.all(".drawing image"))
+    assert probe == enrolled
+    assert rpc.GetStats().print_count == 10
+
+
 def test_bad_files_say_what_to_do_and_leave_the_good_ones(page, files, tmp_path):
     page.go("Enrol")
     (tmp_path / "notes.pdf").write_text("%PDF-1.4")
@@ -131,7 +148,7 @@ def test_bad_files_say_what_to_do_and_leave_the_good_ones(page, files, tmp_path)
     page.choose(files / "1_1.png", *(tmp_path / name for name in names))
     page.screenshot("bad-files")
     notices = page.texts(".notice")
-    assert [notice.partition(":")[0] for notice in notices] == names
+    assert [notice.split()[0] for notice in notices] == names
     assert "choose another file" in notices[0]
     assert "File options" in notices[2]
     assert "the same as 1_1.png" in notices[3]
@@ -183,7 +200,10 @@ def test_a_taken_id_is_refused_until_the_fingers_are_to_be_added(page, rpc, enro
     assert "ann has a different right thumb" in page.text("[role=alert]")
     Select(page.one(".tile select")).select_by_visible_text("Right middle")
     page.press("Enrol")
-    assert [finger.position for finger in rpc.GetSubject(subject_id="ann").subject.fingers] == [1, 3]
+    assert [finger.position for finger in rpc.GetSubject(subject_id="ann").subject.fingers] == [
+        1,
+        3,
+    ]
 
 
 def test_identify_ranks_and_shows_the_pairs(open_page, daemon, enrol, files, tmp_path):
@@ -191,7 +211,9 @@ def test_identify_ranks_and_shows_the_pairs(open_page, daemon, enrol, files, tmp
     daemon.whorl("enroll", tmp_path / "crowd", "--id-from", "stem")
     enrol("0417", 1, 2, 3, attributes={"name": "Ann Example", "born": "1984"})
     page = open_page(daemon.whorl)
-    probes = [shutil.copy(files / f"{n}_2.png", tmp_path / f"{POSITIONS[n - 1]}.png") for n in (2, 3)]
+    probes = [
+        shutil.copy(files / f"{n}_2.png", tmp_path / f"{POSITIONS[n - 1]}.png") for n in (2, 3)
+    ]
     page.drop(".probe", *probes)
     page.press("Search")
     assert re.search("Match: 0417\n+Among 501 subjects.* less than once in", page.text(".notice"))
@@ -238,22 +260,26 @@ def test_a_turned_probe_is_drawn_aligned(page, enrol, synth):
     assert max(pair_offsets(page)) > 30
 
 
-@pytest.mark.parametrize(
-    ("score", "subjects", "stranger", "search"),
-    [
-        (0, 100, "most strangers", "in most searches"),
-        (40, 1, "about 1 stranger in 10,000", "about once in 10,000 searches"),
-        (40, 100_000, "about 1 stranger in 10,000", "in most searches"),
-        (64, 1000, "about 1 stranger in 2.5 million", "about once in 2,500 searches"),
-        (4000, 10, "fewer than 1 stranger in 1 billion", "less than once in 1 million searches"),
-    ],
-)
-def test_odds(open_page, whorl, score, subjects, stranger, search):
+def test_odds_and_positions_in_names(page, files, tmp_path):
     script = """return import("/words.js").then((words) =>
-        [words.strangerOdds(arguments[0]), words.searchOdds(...arguments)])"""
-    said = open_page(whorl).run(script, score, subjects)
-    assert said[0] == stranger
-    assert said[1].endswith(f"such a score {search}.")
+        words.comparisonOdds(arguments[0]) + words.searchOdds(...arguments))"""
+    for score, subjects, stranger, search in [
+        (0, 100, "Any stranger might", "in any search"),
+        (40, 1, "About 1 stranger in 10,000 would", "about once in 10,000 searches"),
+        (40, 100_000, "About 1 stranger in 10,000 would", "in any search"),
+        (64, 1000, "About 1 stranger in 2.5 million would", "about once in 2,500 searches"),
+        (
+            4e3,
+            9,
+            "Fewer than 1 stranger in 1 billion would",
+            "less than once in 1 million searches",
+        ),
+    ]:
+        assert page.run(script, score, subjects) == f"{stranger} score this well.{search}"
+
+    names = ["17_LeftRingFinger.png", "Wright thumb.png", "left-ringo.png"]
+    page.choose(*(shutil.copy(files / f"{n}_1.png", tmp_path / names[n - 1]) for n in (1, 2, 3)))
+    assert page.texts(".tile option:checked") == ["Left ring", "Unknown finger", "Unknown finger"]
 
 
 def test_a_sweep_is_verified_with_its_alignment(page, daemon, enrol, files):

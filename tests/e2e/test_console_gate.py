@@ -78,7 +78,9 @@ def test_replies_set_no_cookie_and_allow_no_other_site(console):
 
 def test_a_range_past_the_end_gives_nothing_away(console):
     with socket.create_connection(("127.0.0.1", console.port)) as connection:
-        request = f"GET / HTTP/1.1\r\nHost: 127.0.0.1:{console.port}\r\nRange: bytes=0-99999\r\n\r\n"
+        request = (
+            f"GET / HTTP/1.1\r\nHost: 127.0.0.1:{console.port}\r\nRange: bytes=0-99999\r\n\r\n"
+        )
         connection.sendall(request.encode())
         body = connection.makefile("rb").read().partition(b"\r\n\r\n")[2]
     assert len(body) <= len(console.request("GET", "/").text)

@@ -5,7 +5,8 @@ import { drawImage } from "./plate.js";
 import { stepper } from "./widgets.js";
 import { count } from "./words.js";
 
-const HEIGHT = 340;
+const DPI = 500;
+const HEIGHT = 320;
 const WIDTH = 280;
 const GAP = 120;
 const TIES = 24;
@@ -21,11 +22,12 @@ function side(picture, steps, left) {
   const image = picture?.stripes ?? picture?.image;
   const rows = picture?.finger.stripe_count || image?.height || Math.max(...steps) + 1;
   const box = { x: left, y: 0, width: WIDTH, height: HEIGHT };
-  // Stripes are as high as they need to be, but a touch image keeps its shape.
+  // Stripes take the height of the image that they were put together into.
   const shown = { ...box };
-  if (image && !picture?.stripes) {
-    const scale = Math.min(WIDTH / image.width, HEIGHT / image.height);
-    [shown.width, shown.height] = [scale * image.width, scale * image.height];
+  if (image && picture?.image) {
+    const width = picture.stripes ? (image.width * DPI) / picture.finger.dpi : image.width;
+    const scale = Math.min(WIDTH / width, HEIGHT / picture.image.height);
+    [shown.width, shown.height] = [scale * width, scale * picture.image.height];
     [shown.x, shown.y] = [left + (WIDTH - shown.width) / 2, (HEIGHT - shown.height) / 2];
   }
   return {

@@ -4,7 +4,15 @@ import { FileOptions } from "./files.js";
 import { describeError } from "./outlet.js";
 import { tile } from "./tiles.js";
 import { button, notice, paragraph, select } from "./widgets.js";
-import { DIGITS, HANDS, positionName, positionOf, UNKNOWN_POSITION, withStop } from "./words.js";
+import {
+  capitalised,
+  DIGITS,
+  HANDS,
+  positionName,
+  positionOf,
+  UNKNOWN_POSITION,
+  withStop,
+} from "./words.js";
 
 /** @typedef {import("./files.js").Source} Source */
 /** @typedef {Replies["ReadFile"] & {name: string, key: number, content: string, stated: string}} Capture */
@@ -12,10 +20,15 @@ import { DIGITS, HANDS, positionName, positionOf, UNKNOWN_POSITION, withStop } f
 // What the server keeps for one subject.
 const MAX_FILES = 100;
 const POSITIONS = HANDS.flatMap((hand) => DIGITS.map((digit) => positionOf(hand, digit)));
+// Whole words only: "Wright thumb" names no hand.
+const NAMED_POSITION = new RegExp(
+  `(?<![a-z])(${HANDS.join("|")})[-_. ]?(${DIGITS.join("|")})(finger)?(?![a-z])`,
+  "i",
+);
 
 /** @param {string} name such as "ann_left-thumb.png" */
 function positionInName(name) {
-  const found = name.match(new RegExp(`(${HANDS.join("|")})[-_. ]?(${DIGITS.join("|")})`, "i"));
+  const found = name.match(NAMED_POSITION);
   return found ? positionOf(found[1], found[2]) : UNKNOWN_POSITION;
 }
 
@@ -144,22 +157,22 @@ export class Captures {
    */
   #keep(name, read, chosen) {
     const warn = (/** @type {Child[]} */ ...text) =>
-      this.#problems.append(notice("warn", [verbatim(name), ": ", ...text]));
+      this.#problems.append(notice("warn", verbatim(name), paragraph(...text)));
     const content = JSON.stringify(read.sample);
     const twin = this.#all.find((capture) => capture.content === content);
-    if (twin) return warn("left out, since it is the same as ", verbatim(twin.name), ".");
+    if (twin) return warn("It is the same as ", verbatim(twin.name), ", and was not added.");
 
     const stated = read.pictures[0].finger.position;
     const capture = { ...read, name, content, stated, key: this.#nextKey++ };
     this.#all.push(capture);
-    for (const text of read.notices) warn(text);
+    for (const text of read.notices) warn(withStop(capitalised(text)));
     if (!isOneFinger(capture)) return;
     const claimed = stated === UNKNOWN_POSITION ? positionInName(name) : stated;
     const position = chosen === UNKNOWN_POSITION ? claimed : chosen;
     if (position !== stated) place(capture, position);
     if (claimed !== UNKNOWN_POSITION && claimed !== position) {
       const [said, put] = [claimed, position].map((each) => positionName(each).toLowerCase());
-      warn(`it says ${said}, but is taken as the ${put}. Remove it if that is wrong.`);
+      warn(`It says ${said}, but is taken as the ${put}. Remove it if that is wrong.`);
     }
   }
 
@@ -172,7 +185,9 @@ export class Captures {
     const advice = this.#options.advise(source, error.message);
     // The command line's flags mean nothing here.
     const cause = error.message.replace(/: --xyt .*/, "").replace("--raw-width", "a width");
-    return notice("bad", verbatim(withStop(cause)), paragraph(advice));
+    const sentence = withStop(capitalised(cause.replace(`${source.name}: `, "")));
+    const title = [verbatim(source.name), " was not added"];
+    return notice("bad", title, paragraph(verbatim(sentence), " ", advice));
   }
 
   /**

@@ -110,13 +110,13 @@ export class FileOptions {
   async read(source) {
     const isFile = source instanceof File;
     const files = isFile ? [source] : source.frames;
-    if (files.length === 0) throw new Error(`${source.name}: the folder has no files`);
+    if (files.length === 0) throw new Error("the folder has no files");
     if (files.reduce((bytes, file) => bytes + file.size, 0) > MAX_MIB * 2 ** 20) {
-      throw new Error(`${source.name}: it is larger than ${MAX_MIB} MiB`);
+      throw new Error(`it is larger than ${MAX_MIB} MiB`);
     }
     const numbers = [this.#dpi, this.#rawWidth, this.#stripeHeight];
     if (!numbers.every((input) => input.validity.valid)) {
-      throw new Error(`${source.name}: File options takes whole numbers from 1 to 100,000`);
+      throw new Error("File options takes whole numbers from 1 to 100,000");
     }
     const [dpi, raw_width, stripe_height] = numbers.map((input) => Number(input.value));
     const encoded = await Promise.all(files.map(encode));

@@ -6,7 +6,7 @@ import { probePanel } from "./probe.js";
 import { recordButton } from "./record.js";
 import { galleryNamed, may, on, refreshGalleries, session } from "./session.js";
 import { attributeLine, checkbox, form, notice, paragraph, placeholder } from "./widgets.js";
-import { comparisonOdds, count, searchOdds, strangerOdds } from "./words.js";
+import { comparisonOdds, count, searchOdds, searchSentence } from "./words.js";
 
 /**
  * @param {Replies["Identify"]} reply
@@ -16,7 +16,7 @@ function verdict({ candidates, matches_only }, subjects) {
   const matches = candidates.filter(({ is_match }) => is_match);
   if (matches.length === 1) {
     const title = ["Match: ", verbatim(matches[0].subject_id)];
-    return notice("good", title, paragraph(searchOdds(matches[0].score, subjects)));
+    return notice("good", title, paragraph(searchSentence(matches[0].score, subjects)));
   }
   if (matches.length > 1) {
     const advice = "One person may be enrolled more than once. Look at each before you decide.";
@@ -33,9 +33,11 @@ function verdict({ candidates, matches_only }, subjects) {
 /**
  * @param {Candidate} candidate
  * @param {number} rank
+ * @param {number} subjects
  * @param {boolean} namesGallery
  */
-function candidateRow({ subject_id, gallery, score, is_match, attributes }, rank, namesGallery) {
+function candidateRow(candidate, rank, subjects, namesGallery) {
+  const { subject_id, gallery, score, is_match, attributes } = candidate;
   const name = h(
     "span",
     "name",
@@ -43,7 +45,7 @@ function candidateRow({ subject_id, gallery, score, is_match, attributes }, rank
     namesGallery && h("span", "chip", gallery),
     is_match && h("span", "chip good", "Match"),
   );
-  const odds = h("span", "odds muted", `As ${strangerOdds(score)}`);
+  const odds = h("span", "odds muted", `By chance ${searchOdds(score, subjects)}`);
   return h(
     "button",
     { type: "button", class: "candidate" },
@@ -63,7 +65,7 @@ async function candidateDetail(candidate, subjects, probes) {
   const title = h("h2", {}, verbatim(subject_id));
   const odds = is_match
     ? comparisonOdds(score)
-    : `Not a match. ${comparisonOdds(score)} ${searchOdds(score, subjects)}`;
+    : `Not a match. ${comparisonOdds(score)} ${searchSentence(score, subjects)}`;
   return [
     h(
       "div",
@@ -83,7 +85,9 @@ async function candidateDetail(candidate, subjects, probes) {
  */
 async function ranking(candidates, galleries, subjects, probes) {
   const detail = new Outlet();
-  const rows = candidates.map((each, i) => candidateRow(each, i + 1, galleries.length > 1));
+  const rows = candidates.map((each, i) =>
+    candidateRow(each, i + 1, subjects, galleries.length > 1),
+  );
   const choose = (/** @type {number} */ chosen) => {
     for (const [i, row] of rows.entries()) row.setAttribute("aria-pressed", String(i === chosen));
     return detail.show(() => candidateDetail(candidates[chosen], subjects, probes));

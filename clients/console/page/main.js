@@ -21,6 +21,8 @@ function galleryChooser(onChosen) {
   const list = () => {
     // A gallery that is gone stays listed while it is chosen, so that no other takes its place.
     const names = new Set([...session.galleries.map(({ name }) => name), session.gallery]);
+    // Filling it again would close it under the operator's hand.
+    if ([...names].join() === [...chooser.options].map(({ value }) => value).join()) return;
     fill(chooser, ...[...names].map((name) => h("option", {}, name)));
     chooser.value = session.gallery;
   };
@@ -36,7 +38,9 @@ function galleryChooser(onChosen) {
 
 /** @param {string} role */
 function lackOf(role) {
-  const title = `You lack the “${role}” role in the gallery “${session.gallery}”`;
+  const title = galleryNamed()
+    ? `You lack the “${role}” role in the gallery “${session.gallery}”`
+    : `There is no gallery “${session.gallery}” in which you have a role`;
   return notice(
     "warn",
     title,

@@ -3,7 +3,7 @@ import { h } from "./dom.js";
 import { Outlet } from "./outlet.js";
 import { refreshGalleries, session } from "./session.js";
 import { facts, notice, paragraph, table } from "./widgets.js";
-import { count, number } from "./words.js";
+import { bytes, count, number } from "./words.js";
 
 const REFRESH_MS = 5000;
 
@@ -19,13 +19,12 @@ function galleryRow({ name, subject_count, print_count, sweep_count, settings, r
 
 async function state() {
   const [stats] = await Promise.all([call("GetStats"), refreshGalleries()]);
-  const mebibytes = Number(stats.index_memory_bytes) / 2 ** 20;
   /** @type {[string, string][]} */
   const figures = [
     ["Subjects", number(stats.subject_count)],
     ["Prints", number(stats.print_count)],
     ["Sweeps", number(stats.sweep_count)],
-    ["Index memory", `${number(mebibytes.toFixed(1))} MiB`],
+    ["Index memory", bytes(stats.index_memory_bytes)],
   ];
   const stale = Number(stats.stale_subject_count);
   const headings = ["Gallery", "Subjects", "Prints", "Sweeps", "Duplicate check", "Your roles"];
@@ -47,7 +46,12 @@ async function state() {
         ["Sweep matcher", stats.sweep_matcher],
       ]),
     ),
-    h("section", "panel", table(headings, session.galleries.map(galleryRow))),
+    h(
+      "section",
+      "panel stack",
+      h("h2", {}, "Galleries"),
+      table(headings, session.galleries.map(galleryRow)),
+    ),
   ];
 }
 
@@ -63,7 +67,7 @@ export function serverView() {
   }, REFRESH_MS);
   return {
     title: "Server",
-    summary: "The galleries in which you have a role, kept up to date.",
+    summary: "Its state, and the galleries in which you have a role.",
     content: element,
     onShow: refresh,
   };

@@ -8,6 +8,8 @@ export const DIGITS = ["thumb", "index", "middle", "ring", "little"];
 const MOST_STRANGERS = 1e9;
 const MOST_SEARCHES = 1e6;
 
+const TIME_FORMAT = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
+
 /**
  * @param {string} hand
  * @param {string} digit
@@ -45,9 +47,18 @@ export function count(value, noun, plural = `${noun}s`) {
   return `${number(value)} ${Number(value) === 1 ? noun : plural}`;
 }
 
+/** @param {number | string} value */
+export function bytes(value) {
+  const units = ["KiB", "MiB", "GiB"];
+  const power = units.findIndex(
+    (_, i) => i === units.length - 1 || Number(value) < 1024 ** (i + 2),
+  );
+  return `${number((Number(value) / 1024 ** (power + 1)).toFixed(1))} ${units[power]}`;
+}
+
 /** @param {string} timestamp */
 export function time(timestamp) {
-  return new Date(timestamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  return TIME_FORMAT.format(new Date(timestamp));
 }
 
 /** @param {number} value such as 4,321, which gives "4,300", or 2,500,000 for "2.5 million" */
@@ -58,35 +69,37 @@ function roughly(value) {
 }
 
 /**
- * How rarely one stranger does so well, as in "1 stranger in 10,000".
+ * How rarely one stranger does so well.
  * @param {number} score -10 log10 of the false match rate
  */
-export function strangerOdds(score) {
-  const strangers = 10 ** (score / 10);
-  if (strangers < 2) return "most strangers";
-  if (strangers > MOST_STRANGERS) return `fewer than 1 stranger in ${roughly(MOST_STRANGERS)}`;
-  return `about 1 stranger in ${roughly(strangers)}`;
-}
-
-/** @param {number} score */
 export function comparisonOdds(score) {
-  return `${capitalised(strangerOdds(score))} would score this well.`;
+  const strangers = 10 ** (score / 10);
+  if (strangers < 2) return "Any stranger might score this well.";
+  const about = strangers > MOST_STRANGERS ? "Fewer than" : "About";
+  const many = roughly(Math.min(strangers, MOST_STRANGERS));
+  return `${about} 1 stranger in ${many} would score this well.`;
 }
 
 /**
- * The same for a search, in which every subject is another chance.
+ * The same for a search, in which every subject is another chance. To follow "by chance".
  * @param {number} score
  * @param {number} subjects
  */
 export function searchOdds(score, subjects) {
   const rate = Math.min(1, 10 ** (-score / 10));
-  const searches = -1 / Math.expm1(Math.max(1, subjects) * Math.log1p(-rate));
-  let often = `about once in ${roughly(searches)} searches`;
-  if (searches < 2) often = "in most searches";
-  if (Math.abs(searches) > MOST_SEARCHES) {
-    often = `less than once in ${roughly(MOST_SEARCHES)} searches`;
-  }
-  return `Among ${count(subjects, "subject")}, chance alone gives such a score ${often}.`;
+  const share = -Math.expm1(Math.max(1, subjects) * Math.log1p(-rate));
+  if (share > 1 / 2) return "in any search";
+  const about = share < 1 / MOST_SEARCHES ? "less than" : "about";
+  return `${about} once in ${roughly(1 / Math.max(share, 1 / MOST_SEARCHES))} searches`;
+}
+
+/**
+ * @param {number} score
+ * @param {number} subjects
+ */
+export function searchSentence(score, subjects) {
+  const among = `Among ${count(subjects, "subject")}`;
+  return `${among}, such a score can come by chance ${searchOdds(score, subjects)}.`;
 }
 
 /**
