@@ -61,7 +61,7 @@ export function subjectsView() {
       to && button(label, () => load(to), { "data-key": label, "data-heir": heir });
     const before = PAGE_SIZE * (tokens.length - 1);
     const total = count(galleryNamed(gallery)?.subject_count ?? 0, "subject");
-    const range = `${number(before + 1)}–${number(before + subjects.length)} of ${total}`;
+    const range = `${number(before + 1)} to ${number(before + subjects.length)} of ${total}`;
     const pager = h(
       "div",
       "row",

@@ -108,7 +108,7 @@ export function searchSentence(score, subjects) {
  * @returns {{word: string, tone: "good" | "warn" | "bad"}}
  */
 export function grade({ quality = 100, minutia_count }) {
-  if (quality < 30 || minutia_count < 12) return { word: "Poor", tone: "bad" };
-  if (quality < 50 || minutia_count < 20) return { word: "Fair", tone: "warn" };
+  if (quality < 20 || minutia_count < 16) return { word: "Poor", tone: "bad" };
+  if (quality < 40 || minutia_count < 24) return { word: "Fair", tone: "warn" };
   return { word: "Good", tone: "good" };
 }
