@@ -15,12 +15,13 @@ namespace {
 constexpr int kPartitionBits = 8;
 constexpr size_t kPartitions = 1 << kPartitionBits;
 constexpr size_t kPrintsPerRun = 256;
+// Past a million buckets, real keys repeat so much that more would mostly cost memory.
+constexpr int kAmpleBucketBits = 20;
 
-// About one bucket for each posting keeps keys apart. Past a million buckets, real keys repeat so
-// much that more would mostly cost memory.
+// About one bucket for each posting, up to that.
 int BucketBits(size_t postings) {
   const auto bits = static_cast<int>(std::bit_width(postings));
-  return std::max({kPartitionBits, std::min(bits - 1, 20), bits - 5});
+  return std::max({kPartitionBits, std::min(bits - 1, kAmpleBucketBits), bits - 5});
 }
 
 struct HashedPosting {
@@ -64,9 +65,11 @@ class Run {
 
 }  // namespace
 
-PostingTable::PostingTable(BigVector<uint32_t> starts, BigVector<Posting> postings)
+PostingTable::PostingTable(BigVector<uint32_t> starts, BigVector<Posting> postings,
+                           BigVector<uint64_t> filter)
     : starts_(std::move(starts)),
       postings_(std::move(postings)),
+      filter_(std::move(filter)),
       shift_(32 - std::countr_zero(starts_.size() - 1)) {}
 
 PostingTable PostingTable::Build(const Index& index, const PrintList& prints, WorkerPool& pool) {
@@ -85,6 +88,7 @@ PostingTable PostingTable::Build(const Index& index, const PrintList& prints, Wo
   const int bits = BucketBits(total);
   BigVector<uint32_t> starts((size_t{1} << bits) + 1);
   BigVector<Posting> postings(total + kPadding);
+  BigVector<uint64_t> filter(bits < kAmpleBucketBits ? size_t{1} << kFilterWordBits : 0, 0);
   starts.back() = total;
   std::fill_n(&postings[total], kPadding, 0);
 
@@ -102,10 +106,11 @@ PostingTable PostingTable::Build(const Index& index, const PrintList& prints, Wo
     for (const Run& run : runs) {
       for (const HashedPosting& entry : run.Partition(partition)) {
         postings[next[bucket_of(entry.hash)]++] = entry.posting;
+        if (!filter.empty()) filter[FilterWord(entry.hash)] |= FilterBit(entry.hash);
       }
     }
   });
-  return {std::move(starts), std::move(postings)};
+  return {std::move(starts), std::move(postings), std::move(filter)};
 }
 
 absl::StatusOr<PostingTable> PostingTable::Restore(BigVector<uint32_t> starts,
@@ -117,7 +122,7 @@ absl::StatusOr<PostingTable> PostingTable::Restore(BigVector<uint32_t> starts,
       last_slot >= prints) {
     return absl::DataLossError("a saved index table is malformed");
   }
-  return PostingTable(std::move(starts), std::move(postings));
+  return PostingTable(std::move(starts), std::move(postings), {});
 }
 
 }  // namespace whorl

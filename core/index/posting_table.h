@@ -35,6 +35,7 @@ class PostingTable {
 
   // In ascending order of slot.
   std::span<const Posting> Bucket(uint32_t hash) const {
+    if (!filter_.empty() && (filter_[FilterWord(hash)] & FilterBit(hash)) == 0) return {};
     const uint32_t* const start = &starts_[hash >> shift_];
     return {postings_.data() + start[0], start[1] - start[0]};
   }
@@ -42,13 +43,22 @@ class PostingTable {
 
   std::span<const uint32_t> starts() const { return starts_; }
   std::span<const Posting> postings() const { return postings_; }
-  size_t memory_bytes() const { return starts().size_bytes() + postings().size_bytes(); }
+  size_t memory_bytes() const {
+    return starts().size_bytes() + postings().size_bytes() + std::span(filter_).size_bytes();
+  }
 
  private:
-  PostingTable(BigVector<uint32_t> starts, BigVector<Posting> postings);
+  static constexpr int kFilterWordBits = 16;
+  static size_t FilterWord(uint32_t hash) { return hash >> (32 - kFilterWordBits); }
+  static uint64_t FilterBit(uint32_t hash) { return uint64_t{1} << (hash % 64); }
+
+  PostingTable(BigVector<uint32_t> starts, BigVector<Posting> postings, BigVector<uint64_t> filter);
 
   BigVector<uint32_t> starts_;
   BigVector<Posting> postings_;
+  // With few buckets, most keys that are absent would meet another key's postings, and those would
+  // drown the votes. So a small table also notes its hashes here.
+  BigVector<uint64_t> filter_;
   int shift_;
 };
 

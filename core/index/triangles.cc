@@ -18,7 +18,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Closer minutiae are often two halves of one flaw, and the line between them has no firm angle.
+// The line between closer minutiae has no firm angle.
 constexpr float kShortestSidePx = 8;
 constexpr int kNeighbours = 14;
 constexpr int32_t kNoNeighbour = std::numeric_limits<int32_t>::max();

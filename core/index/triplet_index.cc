@@ -102,13 +102,25 @@ Triangle CanonicalOrder(PrintView print, Triangle corners) {
   return {corners[(apex + 2 - clockwise) % 3], corners[(apex + 1 + clockwise) % 3], corners[apex]};
 }
 
+float Distance(PackedMinutia a, PackedMinutia b) {
+  const int dx = a.x() - b.x();
+  const int dy = a.y() - b.y();
+  return std::sqrt(static_cast<float>(dx * dx + dy * dy));
+}
+
 int EnrolledTriangles(PrintView print) {
   const auto minutiae = static_cast<int>(print.size());
   return std::max(kWordsPerPrint - minutiae, kLeastTrianglesPerMinutia * minutiae);
 }
 
-// The chance that a measure stays on its side of a boundary, `margin` deviations away.
-float ChanceToStay(float margin) { return 1 / (1 + std::exp(-1.7F * margin)); }
+// The chance that a measure stays on its side of a boundary, `margin` deviations away: a logistic
+// curve, with exp(x) as (1 + x / 8 + x^2 / 128)^8.
+float ChanceToStay(float margin) {
+  const float step = 1.7F / 8 * std::min(std::abs(margin), 10.0F);
+  float odds = 1 + step + step * step / 2;
+  for (int doubling = 0; doubling < 3; ++doubling) odds *= odds;
+  return (margin >= 0 ? odds : 1) / (1 + odds);
+}
 
 // Collects the cells in which a mate may have enrolled the probe's triangles.
 class LookupPlanner {
@@ -116,17 +128,23 @@ class LookupPlanner {
   // `chance` is that of the mate having enrolled this triangle at all.
   void AddTriangle(PrintView probe, Triangle corners, float chance) {
     // Noise may change which side is longest, or flip a flat triangle.
-    const auto [a, b, c] = corners;
-    for (const Triangle order :
-         {Triangle{a, b, c}, {a, c, b}, {b, a, c}, {b, c, a}, {c, a, b}, {c, b, a}}) {
-      const Shape shape(probe, order);
-      const float stray = kLengthStrayPx + kStrayPerPx * shape.length;
-      if (shape.height < -2 * stray) continue;
-      const float reach = std::abs(shape.along) + shape.length / 2;
-      const float rival_side = std::sqrt(reach * reach + shape.height * shape.height);
-      if (shape.length - rival_side < -3 * stray) continue;
-      AddShape(shape, chance * ChanceToStay(shape.height / stray) *
-                          ChanceToStay((shape.length - rival_side) / (1.3F * stray)));
+    const Triangle canonical = CanonicalOrder(probe, corners);
+    std::array<float, 3> sides;  // From each corner to the next.
+    for (int k = 0; k < 3; ++k)
+      sides[k] = Distance(probe[canonical[k]], probe[canonical[(k + 1) % 3]]);
+    for (int k = 0; k < 3; ++k) {
+      const float stray = kLengthStrayPx + kStrayPerPx * sides[k];
+      const float lead = sides[k] - std::max(sides[(k + 1) % 3], sides[(k + 2) % 3]);
+      const float as_base = chance * ChanceToStay(lead / (1.3F * stray));
+      if (as_base < kLeastChance) continue;
+      const uint8_t from = canonical[k];
+      const uint8_t to = canonical[(k + 1) % 3];
+      const uint8_t apex = canonical[(k + 2) % 3];
+      const Shape shape(probe, {from, to, apex});
+      const float upright = as_base * ChanceToStay(shape.height / stray);
+      AddShape(shape, upright);
+      if (as_base - upright >= kLeastChance)
+        AddShape(Shape(probe, {to, from, apex}), as_base - upright);
     }
   }
 
@@ -212,8 +230,9 @@ class TripletIndex final : public Index {
 
   std::unique_ptr<Query> Prepare(PrintView probe, const QueryOptions& options) const override {
     const auto enrolled = static_cast<float>(EnrolledTriangles(probe));
+    const float breadth = kProbeTrianglesPerEnrolled * std::sqrt(std::min(options.effort, 1.0F));
     const std::vector<Triangle> triangles =
-        LocalTriangles(probe, static_cast<int>(kProbeTrianglesPerEnrolled * enrolled));
+        LocalTriangles(probe, static_cast<int>(breadth * enrolled));
     // Voting wants the hits of one patch of skin to arrive together.
     std::vector<std::pair<int, int>> path;
     for (int k = 0; k < static_cast<int>(triangles.size()); ++k) {

@@ -37,7 +37,7 @@ constexpr uint32_t kMostWeight = 63;
 // Leaves room for one more hit below the sign bit.
 constexpr uint32_t kMostVoteWeight = (1023 - kMostWeight) << kWeightShift;
 // What each hit that disagrees takes from a vote.
-constexpr int kDoubt = 3;
+constexpr int kDoubt = 2;
 // Stand in for the prints that a small table lacks to tell how rare a key is.
 constexpr float kPriorPrints = 8192;
 constexpr float kPriorPostings = 4;
@@ -78,6 +78,13 @@ class TripletQuery final : public Query {
     const std::vector<Read> reads = ChooseReads(table, prints.size());
     VoteWork work{.buckets_read = reads.size()};
     for (size_t k = 0; k < reads.size(); ++k) {
+      if (k % kPageBatch == 0) {
+        // Each bucket is on a page of its own, and misses of the TLB overlap only if they are
+        // close.
+        for (size_t far = k + kPageBatch; far < std::min(k + 2 * kPageBatch, reads.size()); ++far) {
+          __builtin_prefetch(reads[far].postings, 0, 1);
+        }
+      }
       if (k + kReadAhead < reads.size()) Prefetch(reads[k + kReadAhead]);
       work.postings_read += reads[k].count;
       Tally(reads[k], reinterpret_cast<int32_t*>(votes.data()));
@@ -100,7 +107,8 @@ class TripletQuery final : public Query {
   using Floats = hn::Vec<FloatTag>;
   static constexpr IntTag kInts{};
   static constexpr FloatTag kFloats{};
-  static constexpr size_t kReadAhead = 8;
+  static constexpr size_t kReadAhead = 4;
+  static constexpr size_t kPageBatch = 32;
 
   struct View {
     float ahead, aside;  // In placement steps.
@@ -178,7 +186,8 @@ class TripletQuery final : public Query {
   }
 
   // A print's vote is its one running guess at the probe's placement. A hit that agrees adds its
-  // weight and moves the guess along, as the skin stretches. One that disagrees wears the guess
+  // weight and moves the guess half way: far enough to follow the skin as it stretches, and not
+  // so far that one chance hit loses the mate. One that disagrees wears the guess
   // down, and replaces it once it weighs more. This needs one word for each print, so all votes
   // stay in the cache, and it has no branch to mispredict.
   void Tally(const Read& read, int32_t* votes) const {
@@ -192,9 +201,12 @@ class TripletQuery final : public Query {
       const Ints slots = postings & All(0xffff);
       const Ints guess = hn::GatherIndex(kInts, votes, slots);
       const Ints hit = Hits(postings, read);
-      const Ints confirmed = hn::Min(guess & All(kWeightMask), All(kMostVoteWeight)) + hit;
+      const Ints gap = hit - guess + All(kAgreementBias);
+      const Ints half_gap = (hn::ShiftRight<1>(gap) & All(7 * kEachField)) - All(4 * kEachField);
+      const Ints confirmed = hn::Min(guess & All(kWeightMask), All(kMostVoteWeight)) +
+                             (hit & All(kWeightMask)) + ((guess + half_gap) & All(~kWeightMask));
       const Ints doubted = hn::Max(guess - All(kDoubt << kWeightShift), hit);
-      const auto agrees = ((hit - guess + All(kAgreementBias)) & All(kDisagreementBits)) == All(0);
+      const auto agrees = (gap & All(kDisagreementBits)) == All(0);
       hn::ScatterIndex(hn::IfThenElse(agrees, confirmed, doubted), kInts, votes, slots);
     }
   }

@@ -87,7 +87,7 @@ float Matcher::Compare(PrintView reference) const {
   if (!Examine(reference, evidence)) return 0;
   const Model& model = FittedModel();
   return CalibratedScore(model.calibration, LogLikelihoodRatio(model.network, evidence),
-                         evidence.probe.count, evidence.reference.count);
+                         TraitsOf(evidence));
 }
 
 float Matcher::Screen(PrintView reference) const {

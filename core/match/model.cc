@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/match/model.cc"
@@ -69,21 +70,33 @@ const Model& FittedModel() {
   return kModel;
 }
 
-float SizeDoublings(int minutiae) { return std::log2(static_cast<float>(minutiae) / 40); }
+Traits TraitsOf(const Evidence& evidence) {
+  const auto doublings = [](int minutiae) { return std::log2(static_cast<float>(minutiae) / 40); };
+  // Held to the range of real prints, beyond which the fit says nothing.
+  const auto mean = [&](Feature feature, float typical, float reach) {
+    float sum = 0;
+    for (const Testimony* testimony : {&evidence.probe, &evidence.reference}) {
+      const float* values = testimony->features[feature].data();
+      sum += std::reduce(values, values + testimony->count) / static_cast<float>(testimony->count);
+    }
+    return std::clamp(sum / 2 - typical, -reach, reach);
+  };
+  const auto [smaller, larger] = std::minmax(evidence.probe.count, evidence.reference.count);
+  return {doublings(smaller), doublings(larger), mean(kOwnDensity, 0, 0.7F),
+          mean(kOwnFlowAgreement, -0.6F, 0.25F)};
+}
+
+float Calibration::Knot::RatioFor(const Traits& traits) const {
+  return std::inner_product(traits.begin(), traits.end(), per_trait.begin(), typical);
+}
 
 float CalibratedScore(const Calibration& calibration, float log_likelihood_ratio,
-                      int probe_minutiae, int reference_minutiae) {
-  const float smaller = SizeDoublings(std::min(probe_minutiae, reference_minutiae));
-  const float larger = SizeDoublings(std::max(probe_minutiae, reference_minutiae));
-  const auto ratio_at = [&](int knot) {
-    return calibration.ratios[knot] + smaller * calibration.per_smaller_doubling[knot] +
-           larger * calibration.per_larger_doubling[knot];
-  };
-  float low = ratio_at(0);
+                      const Traits& traits) {
+  float low = calibration.knots[0].RatioFor(traits);
   if (log_likelihood_ratio <= low) return 0;
   for (int knot = 1; knot < Calibration::kKnots; ++knot) {
-    // Keeps the knots in order at sizes far from those of the fit.
-    const float high = std::max(ratio_at(knot), low + 0.5F);
+    // Keeps the knots in order for prints far from those of the fit.
+    const float high = std::max(calibration.knots[knot].RatioFor(traits), low + 0.5F);
     if (log_likelihood_ratio < high) {
       return std::lerp(Calibration::kScores[knot - 1], Calibration::kScores[knot],
                        (log_likelihood_ratio - low) / (high - low));

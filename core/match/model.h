@@ -25,15 +25,26 @@ struct Network {
   float bias;
 };
 
+// How well strangers do also depends on what two prints are like, each by itself: their sizes, and
+// how crowded and how tidy their minutiae are. That is most of what differs between sensors.
+enum Trait { kSmallerSize, kLargerSize, kDensity, kFlowAgreement, kTraitCount };
+// Each is about 0 for typical prints.
+using Traits = std::array<float, kTraitCount>;
+
 // Maps a log likelihood ratio to -10 log10 of the share of strangers that reach it.
 struct Calibration {
   static constexpr int kKnots = 8;
   static constexpr std::array<float, kKnots> kScores = {0, 3, 10, 20, 30, 40, 50, 60};
 
-  // The ratio that strangers reach as rarely as each of kScores says, for prints of typical size,
-  std::array<float, kKnots> ratios;
-  // and what it gains for each doubling of the smaller and of the larger print.
-  std::array<float, kKnots> per_smaller_doubling, per_larger_doubling;
+  // The ratio that strangers reach as rarely as one of kScores says.
+  struct Knot {
+    float RatioFor(const Traits& traits) const;
+
+    float typical;
+    Traits per_trait;
+  };
+
+  std::array<Knot, kKnots> knots;
   // Past the last knot.
   float score_per_ratio;
 };
@@ -48,11 +59,10 @@ const Model& FittedModel();
 
 float LogLikelihoodRatio(const Network& network, const Evidence& evidence);
 
-// The doublings of a print's minutia count against a typical one.
-float SizeDoublings(int minutiae);
+Traits TraitsOf(const Evidence& evidence);
 
 float CalibratedScore(const Calibration& calibration, float log_likelihood_ratio,
-                      int probe_minutiae, int reference_minutiae);
+                      const Traits& traits);
 
 }  // namespace whorl
 

@@ -11,7 +11,7 @@ namespace whorl {
 
 // A probe drawn as a map, for a first look at the prints that an index puts forward. For each place
 // and direction, the map holds the probe's nearest minutia and how well the direction suits the
-// ridges there, so a look takes one read for each minutia of the reference: a fiftieth of the time
+// ridges there, so a look takes one read for each minutia of the reference: a twentieth of the time
 // of a comparison. Thread-safe.
 class Overlay {
  public:

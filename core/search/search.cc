@@ -17,7 +17,7 @@ namespace {
 
 // A probe of many prints shares out the effort of this many. Every print is still searched, for a
 // subject may have any one of them and no other; each mate just has more chances to be found.
-constexpr float kFullSearches = 2;
+constexpr float kFullSearches = 1.5F;
 // Subjects that get all their prints compared, for each candidate that is asked for.
 constexpr float kFusedPerCandidate = 1.5F;
 constexpr int kLeastCandidates = 10;

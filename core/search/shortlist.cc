@@ -92,7 +92,8 @@ struct Quotas {
     const float scale = share * options.effort *
                         std::sqrt(std::max(static_cast<float>(prints), kLeastGallery) / 1e6F);
     // One print of the probe may be the only one that all the candidates have.
-    const auto least = std::lrint((1 + share) * static_cast<float>(options.max_candidates));
+    const auto least =
+        std::lrint(std::max(1.0F, 2 * share) * static_cast<float>(options.max_candidates));
     const auto quota = [&](float of_million) {
       return std::max<size_t>(std::lrint(scale * of_million), least);
     };
@@ -128,7 +129,7 @@ std::vector<Lead> Shortlist(std::span<const LiveSegment* const> segments, const 
   std::vector<Lead> leads;
   if (!parts.empty()) {
     const Preselector preselector(
-        index, probe.print, {options.max_rotation_degrees, std::sqrt(share * options.effort)});
+        index, probe.print, {options.max_rotation_degrees, share * std::sqrt(options.effort)});
     progress.ForEachPart(parts, 1, [&](std::span<Part> one) {
       const LiveSegment& segment = *one[0].segment;
       // One segment may hold all the likely prints, such as the many aliases of one finger.

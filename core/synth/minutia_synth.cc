@@ -21,7 +21,7 @@ constexpr float kDenseShare = 0.7F;
 constexpr float kSparseShare = 0.35F;
 constexpr float kCoreReachPx = 70;
 // Ridges swerve where one of them ends or splits.
-constexpr float kWidestSkew = Radians(20);
+constexpr float kWidestSkew = Radians(10);
 
 constexpr float kMissingShare = 0.1F;
 constexpr float kSpuriousShare = 0.03F;

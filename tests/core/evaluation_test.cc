@@ -66,7 +66,7 @@ TEST_F(RealTemplatesTest, MatesAreFoundAndScoresKeepTheirMeaning) {
     const auto prints = ReadPrintSet(Path("templates") / set).value();
     const Report report = StudyPrints(prints, DefaultStudy(0)).value();
     EXPECT_LE(Cell(report, "matcher", "FNMR at FMR 0.1"), most_misses);
-    EXPECT_LE(Cell(report, "preselection", "10%"), most_misses);
+    EXPECT_LE(Cell(report, "searches", "rank-1 miss"), most_misses);
     EXPECT_THAT(Cell(report, "matcher", "FMR at score 20"),
                 ::testing::AllOf(::testing::Ge(0.3), ::testing::Le(2)));
   }

@@ -79,7 +79,9 @@ TEST(Matcher, OddPrintsMatchNoOtherPrint) {
     for (size_t j = i < odd ? i % 7 : 0; j < prints.size(); j += i < odd ? 7 : 1) {
       const float score = matcher.Compare(prints[j].view());
       EXPECT_GE(score, 0);
-      EXPECT_TRUE(i == j || score < 40) << i << " against " << j << ": " << score;
+      // Two rows of minutiae that are 10 cm long are somewhat alike.
+      const float most = i < odd && j < odd ? 80 : 40;
+      EXPECT_TRUE(i == j || score < most) << i << " against " << j << ": " << score;
       EXPECT_TRUE(std::isfinite(overlay.Fit(prints[j].view(), {77, -250, 250})));
     }
   }

@@ -1,5 +1,7 @@
 #include "tools/fit_matcher/calibration.h"
 
+#include <Eigen/Cholesky>
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -11,76 +13,77 @@ namespace whorl::fit {
 namespace {
 
 constexpr int kCalibrationImpostorsForEachProbe = 1200;
-// A quantile's slopes are fitted on so many pairs above it; with fewer, it keeps the previous ones.
+// A quantile's slopes are fitted on so many pairs above it. With fewer it gets half the previous
+// ones: the further out, the less a likelihood ratio leaves for the traits to explain.
 constexpr double kPairsAboveForSlopes = 500;
-constexpr size_t kLikestShown = 40;
+constexpr size_t kLikestShown = 10;
+// Stands for two prints that cannot be aligned.
+constexpr float kLowestRatio = -60;
 
 struct Observation {
-  float ratio, smaller, larger;
+  float ExcessOver(const Calibration::Knot& knot) const { return ratio - knot.RatioFor(traits); }
+
+  float ratio = kLowestRatio;
+  Traits traits = {};
 };
 
-struct Plane {
-  float Excess(const Observation& seen) const {
-    return seen.ratio - height - per_smaller * seen.smaller - per_larger * seen.larger;
-  }
-
-  float height = 0;
-  float per_smaller = 0;
-  float per_larger = 0;
-};
-
-// Lifts `plane` until a share `rate` of the observations lies above it, and gives its pinball loss.
-double Lift(Plane& plane, std::span<const Observation> observations, double rate) {
+// Lifts `knot` until a share `rate` of the observations lies above it.
+void Lift(Calibration::Knot& knot, std::span<const Observation> observations, double rate) {
   std::vector<float> excess;
   excess.reserve(observations.size());
-  for (const Observation& seen : observations) excess.push_back(plane.Excess(seen));
+  for (const Observation& seen : observations) excess.push_back(seen.ExcessOver(knot));
   const auto quantile = excess.begin() + std::lrint(rate * static_cast<double>(excess.size() - 1));
   std::ranges::nth_element(excess, quantile, std::greater());
-  plane.height += *quantile;
-  double loss = 0;
-  for (const float value : excess)
-    loss += (value - *quantile) * (value > *quantile ? 1 - rate : -rate);
-  return loss;
+  knot.typical += *quantile;
 }
 
-void Tilt(Plane& plane, std::span<const Observation> observations, double rate) {
-  double best = Lift(plane, observations, rate);
-  for (const float step : {2.0F, 1.0F, 1.0F, 0.5F, 0.5F, 0.25F, 0.25F, 0.1F}) {
-    for (float Plane::*slope : {&Plane::per_smaller, &Plane::per_larger}) {
-      for (const float change : {step, -step}) {
-        Plane trial = plane;
-        trial.*slope += change;
-        if (const double loss = Lift(trial, observations, rate); loss < best) {
-          best = loss;
-          plane = trial;
-        }
-      }
+// Newton's method on the pinball loss, with its corner rounded.
+void Tilt(Calibration::Knot& knot, std::span<const Observation> observations, double rate) {
+  constexpr double kRounding = 0.5;
+  constexpr float kLongestStep = 2;
+  using Vector = Eigen::Matrix<double, kTraitCount + 1, 1>;
+  using Matrix = Eigen::Matrix<double, kTraitCount + 1, kTraitCount + 1>;
+  Lift(knot, observations, rate);
+  for (int round = 0; round < 16; ++round) {
+    Vector descent = Vector::Zero();
+    Matrix curvature = Matrix::Zero();
+    for (const Observation& seen : observations) {
+      Vector inputs = Vector::Ones();
+      std::ranges::copy(seen.traits, inputs.begin());
+      const double above = 1 / (1 + std::exp(-seen.ExcessOver(knot) / kRounding));
+      descent += (above - rate) * inputs;
+      curvature += above * (1 - above) / kRounding * inputs * inputs.transpose();
     }
+    Eigen::VectorXf step = curvature.ldlt().solve(descent).cast<float>();
+    step /= std::max(1.0F, step.norm() / kLongestStep);
+    for (int trait = 0; trait < kTraitCount; ++trait) knot.per_trait[trait] += step[trait];
+    knot.typical += step[kTraitCount];
   }
 }
 
-std::vector<Observation> ObserveStrangers(const Corpus& corpus, const Network& network,
-                                          Random& random) {
-  constexpr float kLowestRatio = -60;
-  std::vector<Pair> pairs = corpus.ImpostorPairs(kCalibrationImpostorsForEachProbe, random);
-  std::cerr << "calibration: " << pairs.size() << " impostor pairs\n";
-  corpus.Weigh(network, pairs);
-  // One finger under two labels would spoil the tail, and shows here.
+// One finger under two labels would spoil the tail, and shows here.
+void ShowLikest(const Corpus& corpus, std::span<const Pair> pairs) {
   std::vector<Pair> likest(kLikestShown);
   std::ranges::partial_sort_copy(pairs, likest, std::greater(), &Pair::ratio, &Pair::ratio);
   for (const Pair& pair : likest) {
     std::cerr << "  " << corpus.NameOf(pair.probe) << " against " << corpus.NameOf(pair.reference)
               << ": " << pair.ratio << "\n";
   }
-  std::vector<Observation> observations;
-  for (const Pair& pair : pairs) {
-    const float probe = SizeDoublings(corpus.MinutiaCount(pair.probe));
-    const float reference = SizeDoublings(corpus.MinutiaCount(pair.reference));
-    observations.push_back({std::max(pair.ratio, kLowestRatio), std::min(probe, reference),
-                            std::max(probe, reference)});
-    // Shuffled, so that any prefix is a fair sample.
-    std::swap(observations.back(),
-              observations[random.Below(static_cast<int>(observations.size()))]);
+}
+
+// In random order, so that any prefix is a fair sample.
+std::vector<Observation> ObserveStrangers(const Corpus& corpus, const Network& network,
+                                          Random& random) {
+  std::vector<Pair> pairs = corpus.ImpostorPairs(kCalibrationImpostorsForEachProbe, random);
+  std::cerr << "calibration: " << pairs.size() << " impostor pairs\n";
+  std::vector<Observation> observations(pairs.size());
+  corpus.Examine(pairs, [&](size_t k, const Evidence& evidence) {
+    pairs[k].ratio = LogLikelihoodRatio(network, evidence);
+    observations[k] = {pairs[k].ratio, TraitsOf(evidence)};
+  });
+  ShowLikest(corpus, pairs);
+  for (int k = 1; k < std::ssize(observations); ++k) {
+    std::swap(observations[k], observations[random.Below(k + 1)]);
   }
   return observations;
 }
@@ -90,27 +93,25 @@ std::vector<Observation> ObserveStrangers(const Corpus& corpus, const Network& n
 Calibration Calibrate(const Corpus& corpus, const Network& network, Random& random) {
   const std::vector<Observation> observations = ObserveStrangers(corpus, network, random);
   Calibration calibration{};
-  Plane plane;
-  for (int knot = 0; knot < Calibration::kKnots; ++knot) {
-    const double rate = std::min(0.9, std::pow(10, -Calibration::kScores[knot] / 10));
+  Calibration::Knot knot{};
+  for (int k = 0; k < Calibration::kKnots; ++k) {
+    const double rate = std::min(0.9, std::pow(10, -Calibration::kScores[k] / 10));
     const auto needed = static_cast<size_t>(kPairsAboveForSlopes / rate);
     if (needed <= observations.size()) {
-      Tilt(plane,
-           std::span(observations)
-               .first(std::min(observations.size(), std::max<size_t>(needed, 500'000))),
-           rate);
+      const size_t sample = std::min(observations.size(), std::max<size_t>(needed, 1'000'000));
+      Tilt(knot, std::span(observations).first(sample), rate);
+    } else {
+      for (float& slope : knot.per_trait) slope /= 2;
     }
-    Lift(plane, observations, rate);
-    calibration.ratios[knot] = plane.height;
-    calibration.per_smaller_doubling[knot] = plane.per_smaller;
-    calibration.per_larger_doubling[knot] = plane.per_larger;
+    Lift(knot, observations, rate);
+    calibration.knots[k] = knot;
   }
   // The tail goes on as over the last three decades, but never falls faster than that of a true
   // likelihood ratio is sure to.
   constexpr int kLast = Calibration::kKnots - 1;
   calibration.score_per_ratio =
       std::min((Calibration::kScores[kLast] - Calibration::kScores[kLast - 3]) /
-                   (calibration.ratios[kLast] - calibration.ratios[kLast - 3]),
+                   (calibration.knots[kLast].typical - calibration.knots[kLast - 3].typical),
                10 / std::numbers::ln10_v<float>);
   return calibration;
 }

@@ -7,7 +7,7 @@
 
 namespace whorl::fit {
 
-// Finds the ratios that strangers reach at each rate, by quantile regression on the prints' sizes.
+// Finds the ratios that strangers reach at each rate, by quantile regression on the prints' traits.
 Calibration Calibrate(const Corpus& corpus, const Network& network, Random& random);
 
 }  // namespace whorl::fit

@@ -42,10 +42,6 @@ class Corpus {
   // As SET/FINGER_IMPRESSION, with the sets numbered from 1.
   std::string NameOf(uint32_t place) const;
 
-  int MinutiaCount(uint32_t place) const {
-    return static_cast<int>(entries_[place].print.view().size());
-  }
-
  private:
   struct Entry {
     Print print;

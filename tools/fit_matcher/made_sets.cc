@@ -1,5 +1,6 @@
 #include "tools/fit_matcher/made_sets.h"
 
+#include <array>
 #include <cmath>
 
 #include "core/synth/minutia_synth.h"
@@ -17,16 +18,24 @@ std::vector<LabelledPrint> SyntheticSet(bool rolled) {
   return prints;
 }
 
-std::vector<LabelledPrint> CrowdedSet(Random& random) {
+std::vector<LabelledPrint> OddSet(Random& random) {
+  struct Shape {
+    std::array<float, 2> widths, heights;  // From and to.
+  };
+  static constexpr std::array<Shape, 3> kShapes = {{{{1, 100}, {3, 100}},
+                                                    {{0.5F, 30}, {100, kMaxPrintSpan}},
+                                                    {{200, kMaxPrintSpan}, {400, kMaxPrintSpan}}}};
   const auto any_scale = [&](float least, float most) {
     return least * std::pow(most / least, random.Uniform());
   };
   std::vector<LabelledPrint> prints;
-  for (int finger = 0; finger < 150; ++finger) {
-    const float width = any_scale(1, 100);
-    const float height = any_scale(3, width < 15 ? kMaxPrintSpan : 100);
+  for (int finger = 0; finger < 300; ++finger) {
+    const auto& [widths, heights] = kShapes[finger % kShapes.size()];
+    const float width = any_scale(widths[0], widths[1]);
+    const float height = any_scale(heights[0], heights[1]);
     const float spread = random.Chance(0.5F) ? kPi : any_scale(0.1F, kPi);
-    std::vector<Minutia> minutiae(std::lrint(any_scale(kMinMinutiae, kMaxMinutiae)));
+    std::vector<Minutia> minutiae(
+        std::lrint(any_scale(finger % 2 == 0 ? kMinMinutiae : 60, kMaxMinutiae)));
     for (Minutia& minutia : minutiae) {
       minutia = {random.Uniform(0, width), random.Uniform(0, height),
                  random.Uniform(-spread, spread)};

@@ -13,9 +13,9 @@ namespace whorl::fit {
 // Those of `whorl synth`. Rolled ones are larger than any public print.
 std::vector<LabelledPrint> SyntheticSet(bool rolled);
 
-// Minutiae in a clump or along a line, as a wrong resolution or a scratch gives. Any two such
-// prints pair well.
-std::vector<LabelledPrint> CrowdedSet(Random& random);
+// Minutiae in a clump, along a line or far apart, as a scratch or a wrong resolution gives. A model
+// that has never seen such prints finds some of them alike.
+std::vector<LabelledPrint> OddSet(Random& random);
 
 }  // namespace whorl::fit
 

@@ -23,7 +23,7 @@ std::string Braced(std::span<const float> values) {
          absl::StrJoin(
              values, ", ",
              [](std::string* out, float value) { absl::StrAppendFormat(out, "%.4f", value); }) +
-         "},\n";
+         "}";
 }
 
 std::string AsInitializer(const Model& model) {
@@ -31,19 +31,19 @@ std::string AsInitializer(const Model& model) {
       "// Written by tools/fit_matcher; docs/matching.md says from what.\n.network = {\n";
   const auto add_layer = [&](const char* name, const auto& layer) {
     absl::StrAppendFormat(&text, ".%s = {{\n", name);
-    for (const auto& weights : layer) text += Braced(weights);
+    for (const auto& weights : layer) text += Braced(weights) + ",\n";
     text += "}},\n";
   };
   add_layer("first", model.network.first);
   add_layer("second", model.network.second);
-  absl::StrAppendFormat(&text, ".output = %s.bias = %.4f,\n},\n", Braced(model.network.output),
+  absl::StrAppendFormat(&text, ".output = %s,\n.bias = %.4f,\n},\n", Braced(model.network.output),
                         model.network.bias);
   const Calibration& calibration = model.calibration;
-  absl::StrAppendFormat(&text,
-                        ".calibration = {\n.ratios = %s.per_smaller_doubling = %s"
-                        ".per_larger_doubling = %s.score_per_ratio = %.4f,\n},\n",
-                        Braced(calibration.ratios), Braced(calibration.per_smaller_doubling),
-                        Braced(calibration.per_larger_doubling), calibration.score_per_ratio);
+  text += ".calibration = {\n.knots = {{\n";
+  for (const auto& [typical, per_trait] : calibration.knots) {
+    absl::StrAppendFormat(&text, "{%.4f, %s},\n", typical, Braced(per_trait));
+  }
+  absl::StrAppendFormat(&text, "}},\n.score_per_ratio = %.4f,\n},\n", calibration.score_per_ratio);
   return text;
 }
 
@@ -68,7 +68,7 @@ int main(int argc, char** argv) {
   corpus.AddSet(whorl::fit::SyntheticSet(true), random);
   corpus.AddSet(whorl::fit::SyntheticSet(false), random);
   const whorl::fit::Corpus lifelike = corpus;
-  corpus.AddSet(whorl::fit::CrowdedSet(random), random);
+  corpus.AddSet(whorl::fit::OddSet(random), random);
   const whorl::Network network = whorl::fit::TrainNetwork(corpus, random);
   std::cout << whorl::fit::AsInitializer(
       {network, whorl::fit::Calibrate(lifelike, network, random)});
