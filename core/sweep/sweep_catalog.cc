@@ -52,11 +52,14 @@ float BestGuess(std::span<const ProbeSweep> probes, const Sweeps& sweeps, Guess 
   return best;
 }
 
-// Keeps `length` times the search's effort, or what it is to return if that is more.
-void KeepBest(std::vector<Screened>& screened, double length, const SearchOptions& options) {
-  const auto kept = std::min<ptrdiff_t>(
-      std::ssize(screened),
-      std::max<ptrdiff_t>(std::lround(options.effort * length), options.max_candidates));
+// `length` times the search's effort, or what it is to return if that is more.
+size_t ListLength(double length, const SearchOptions& options) {
+  return std::max<size_t>(std::lround(options.effort * length), options.max_candidates);
+}
+
+// Leaves them best first.
+void KeepBest(std::vector<Screened>& screened, size_t length) {
+  const auto kept = static_cast<ptrdiff_t>(std::min(screened.size(), length));
   std::ranges::partial_sort(
       screened, screened.begin() + kept, [](const Screened& a, const Screened& b) {
         return a.rank != b.rank ? a.rank > b.rank : a.subject->subject < b.subject->subject;
@@ -79,9 +82,16 @@ absl::Status ForEachUntilStopped(size_t count, const SearchOptions& options,
 absl::Status Shortlist(std::span<const ProbeSweep> probes, const SearchOptions& options,
                        const SweepCatalog::Fetch& fetch, std::vector<Screened>& screened) {
   const double root = std::sqrt(screened.size());
-  KeepBest(screened, 750 + 8 * root, options);
+  const size_t compared = ListLength(24 + root / 4, options);
+  if (screened.size() <= compared) return absl::OkStatus();
+  KeepBest(screened, ListLength(128 + 8 * root, options));
   std::vector<absl::Status> fetched(screened.size());
   WHORL_RETURN_IF_ERROR(ForEachUntilStopped(screened.size(), options, [&](size_t i) {
+    // The glance can miss a mate's pose, so the best by their minutiae are not put to it.
+    if (i < compared / 4) {
+      screened[i].rank = INFINITY;
+      return;
+    }
     const absl::StatusOr<std::vector<EnrolledSweep>> enrolled = fetch(screened[i].subject->subject);
     fetched[i] = enrolled.status();
     if (!enrolled.ok()) return;
@@ -90,7 +100,7 @@ absl::Status Shortlist(std::span<const ProbeSweep> probes, const SearchOptions& 
         [](const SweepProbe& probe, const auto& sweep) { return probe.Glance(sweep.features); });
   }));
   for (const absl::Status& status : fetched) WHORL_RETURN_IF_ERROR(status);
-  KeepBest(screened, 24 + root / 4, options);
+  KeepBest(screened, compared);
   return absl::OkStatus();
 }
 

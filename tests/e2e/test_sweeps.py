@@ -78,6 +78,15 @@ def test_folders_of_frames_are_enrolled(whorl, prefix, pixels, sweeps, tmp_path)
     whorl("verify", prefix + "ann", sweeps["1_2"])
 
 
+def test_a_sweep_is_inspected_and_converted_to_a_template(whorl, prefix, sweeps, tmp_path):
+    assert "stripes of 256 x 8 at 500 dpi" in whorl("inspect", sweeps["1_1"]).stdout
+    template = tmp_path / "swept.ist"
+    whorl("convert", sweeps["1_1"], template)
+    whorl("enroll", "--id", prefix + "template", template)
+    candidates = whorl.json("identify", sweeps["1_2"])["candidates"]
+    assert prefix + "template" in [c["subject_id"] for c in candidates if c["is_match"]]
+
+
 def test_prints_and_sweeps_are_not_compared(whorl, prefix, enrolled, sweeps, prints):
     whorl("enroll", "--id", prefix + "touch", prints / "1_1.ist")
     assert "sweep" in whorl.error("verify", prefix + "touch", sweeps["1_2"])

@@ -212,6 +212,11 @@ TEST_F(RealSweeps, ReconstructionMatchesThatOfLibfprint) {
   GreyImage theirs = ReadImage(data_ / "sweeps/egis0570-assembled.png").value();
   theirs.dpi = 640;  // The driver doubles the size.
   EXPECT_GT(MinutiaeScore(ReconstructImage(Egis()).value(), theirs), 40);
+
+  std::ranges::reverse(theirs.pixels);  // The driver also turns it upside down.
+  const GreyImage touch = ReadSample(theirs, {.keep_images = true}).value().fingers[0].image;
+  const SweepReference reference = Default().PrepareTouch(touch.width, touch.pixels).value();
+  EXPECT_GT(Default().Probe(Egis(), 35).value()->Compare(reference.features)->score, 40);
 }
 
 TEST_F(RealSweeps, PoorCapturesAreRefusedWithTheCause) {

@@ -72,7 +72,8 @@ TEST(ScoreScale, InterpolatesAndGoesOn) {
   EXPECT_EQ(scale.Score(3), 12.5);
   EXPECT_EQ(scale.Score(18), 55);
   const ScoreScale lower = {{-1, 0, 1, 2, 3, 4, 5, 6}, 2};
-  const SizedScale sized = {{100, 150, 200, 300, 400, 500}, {scale, scale, scale, lower, scale, lower}};
+  const SizedScale sized = {{100, 150, 200, 300, 400, 500},
+                            {scale, scale, scale, lower, scale, lower}};
   EXPECT_EQ(sized.Score(1, 10), 5);
   EXPECT_EQ(sized.Score(1, 250), 7.5);
   EXPECT_EQ(sized.Score(1, 900), 10);
@@ -212,6 +213,16 @@ TEST_P(EveryMatcher, RanksTheSameImageFirst) {
     const SweepMatch match = Compare(probe, Swipe(finger, 1), matcher_);
     EXPECT_LT(match.similarity, own);
     EXPECT_LT(match.score, kMatch);
+  }
+}
+
+// The tips of all fingers look much alike.
+TEST_P(EveryMatcher, DoesNotMatchStrangersByTheirTips) {
+  for (int finger = 1; finger <= 5; ++finger) {
+    const Sweep tip = Pick(Swipe(finger, 1), Range(0, 24));
+    for (int other = 1; other < finger; ++other) {
+      EXPECT_LT(Compare(tip, Swipe(other, 1), matcher_).score, 30) << finger << " " << other;
+    }
   }
 }
 
