@@ -31,4 +31,4 @@ whorl_library(console_site
   PRIVATE_DEPS whorl::base absl::str_format absl::strings OpenSSL::Crypto PkgConfig::httplib)
 
 target_sources(whorl PRIVATE calls.cc console_command.cc dropped_file.cc pictures.cc)
-target_link_libraries(whorl PRIVATE whorl::console_site whorl_console_messages)
+target_link_libraries(whorl PRIVATE whorl::console_site whorl_console_messages PkgConfig::lept)

@@ -1,21 +1,32 @@
 #include "clients/console/pictures.h"
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "clients/cli/local_sample.h"
 #include "core/base/status_macros.h"
 #include "core/base/worker_pool.h"
+#include "core/image/pix.h"
 #include "core/image/reconstruction.h"
 
 namespace whorl::console {
 namespace {
 
+// The eye sees no loss at this quality, and PNG would take longer than finding the minutiae.
+constexpr int kJpegQuality = 90;
+
 absl::Status SetImage(const GreyImage& image, Image& out) {
+  l_uint8* data = nullptr;
+  size_t size = 0;
+  const int failed =
+      pixWriteMemJpeg(&data, &size, ToPix(image).get(), kJpegQuality, /*progressive=*/0);
+  const std::unique_ptr<l_uint8, decltype(&lept_free)> owner(data, lept_free);
+  if (failed != 0) return absl::InternalError("its picture could not be made");
   out.set_width(image.width);
   out.set_height(image.height);
-  WHORL_ASSIGN_OR_RETURN(*out.mutable_png(), EncodePng(image));
+  out.set_jpeg(data, size);
   return absl::OkStatus();
 }
 

@@ -15,6 +15,12 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 SCREENSHOTS = BUILD / "tests" / "e2e" / "console"
+DIGITS = ("thumb", "index", "middle", "ring", "little")
+POSITIONS = [f"{hand}-{digit}" for hand in ("right", "left") for digit in DIGITS]
+
+
+def slot(position):
+    return f".slot[aria-label='{position.replace('-', ' ').capitalize()}']"
 
 
 class Console:
@@ -72,6 +78,7 @@ class Page:
 
     def __init__(self, driver):
         self.driver = driver
+        driver.set_script_timeout(120)
         self.emulate()
 
     def emulate(self, width=1280, scheme="light"):
@@ -84,8 +91,12 @@ class Page:
         return self.driver.execute_script(script, *arguments)
 
     def rest(self):
-        busy = "return !document.querySelector('h1') || !!document.querySelector(arguments[0])"
-        wait_until(lambda: not self.run(busy, "[aria-busy=true], [inert]"), "the page to rest")
+        self.run("""return (async () => {
+            const has = (selector) => document.querySelector(selector);
+            while (!has("h1") || has("[aria-busy=true], [inert]")) {
+                await new Promise((resolve) => setTimeout(resolve, 20));
+            }
+        })()""")
 
     def visit(self, link):
         self.driver.get("about:blank")
@@ -134,6 +145,10 @@ class Page:
     def keys(self, *keys):
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
         self.rest()
+
+    def add_attribute(self, name, value):
+        self.press("Add an attribute")
+        self.keys(name, webdriver.Keys.TAB, value)
 
     def focus(self):
         return self.driver.switch_to.active_element

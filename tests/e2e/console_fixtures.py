@@ -5,10 +5,6 @@ import contextlib
 import pytest
 from browser import Console, Page, start_chromium
 from harness import Cli, Rpc
-from selenium.webdriver import Keys
-
-DIGITS = ("thumb", "index", "middle", "ring", "little")
-POSITIONS = [f"{hand}-{digit}" for hand in ("right", "left") for digit in DIGITS]
 
 
 @pytest.fixture(scope="module")
@@ -66,12 +62,3 @@ def open_page(chromium):
 @pytest.fixture
 def page(open_page, daemon):
     return open_page(daemon.whorl)
-
-
-def slot(position):
-    return f".slot[aria-label='{position.replace('-', ' ').capitalize()}']"
-
-
-def add_attribute(page, name, value):
-    page.press("Add an attribute")
-    page.keys(name, Keys.TAB, value)

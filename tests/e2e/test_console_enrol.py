@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from console_fixtures import POSITIONS, add_attribute, slot
+from browser import POSITIONS, slot
 from selenium.webdriver.support.select import Select
 
 pytest_plugins = ["console_fixtures"]
@@ -24,7 +24,7 @@ def test_a_card_is_filled_rated_and_enrolled(page, api, files, tmp_path):
     assert "Capture it again" in page.text(slot("left-little"))
     assert "9 of 10 fingers" in page.text("form")
     page.fill("Subject id", "ann")
-    add_attribute(page, "name", "Ann Example")
+    page.add_attribute("name", "Ann Example")
     page.screenshot("enrol")
     page.emulate(390, "dark")
     page.screenshot("enrol-narrow")

@@ -3,7 +3,6 @@
 import http.server
 import threading
 
-from console_fixtures import add_attribute
 from harness import Cli, wait_until
 from selenium.webdriver import Keys
 
@@ -46,8 +45,8 @@ def test_ids_and_attributes_stay_text(page, api, enrol, files):
     page.go("Enrol")
     page.choose(files / "1_1.png")
     page.fill("Subject id", markup)
-    add_attribute(page, "__proto__", markup)
-    add_attribute(page, markup, "w" * 200)
+    page.add_attribute("__proto__", markup)
+    page.add_attribute(markup, "w" * 200)
     page.press("Enrol")
     stored = api.GetSubject(subject_id=markup).subject.attributes
     assert dict(stored) == {"__proto__": markup, markup: "w" * 200}

@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from console_fixtures import POSITIONS
+from browser import POSITIONS
 from harness import Cli
 from selenium.webdriver import Keys
 

@@ -6,7 +6,7 @@ import { probePanel } from "./probe.js";
 import { recordButton } from "./record.js";
 import { galleryNamed, may, on, refreshGalleries, session } from "./session.js";
 import { attributeLine, checkbox, form, notice, paragraph, placeholder } from "./widgets.js";
-import { comparisonOdds, count, searchOdds, searchSentence } from "./words.js";
+import { comparisonOdds, count, searchPhrase, searchSentence } from "./words.js";
 
 /**
  * @param {Replies["Identify"]} reply
@@ -45,13 +45,14 @@ function candidateRow(candidate, rank, subjects, namesGallery) {
     namesGallery && h("span", "chip", gallery),
     is_match && h("span", "chip good", "Match"),
   );
-  const odds = h("span", "odds muted", `By chance ${searchOdds(score, subjects)}`);
+  const odds = h("span", "odds muted", searchPhrase(score, subjects));
   return h(
     "button",
     { type: "button", class: "candidate" },
     h("span", "rank", String(rank)),
-    h("span", "who", name, attributeLine(attributes), odds),
+    h("span", "who", name, attributeLine(attributes)),
     h("span", { class: "score", title: "Score" }, score.toFixed(1)),
+    odds,
   );
 }
 

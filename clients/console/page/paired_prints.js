@@ -42,7 +42,7 @@ function windowsFor(points, isAligned) {
 
 /**
  * @param {FingerComparison} comparison
- * @param {(Png | undefined)[]} images of the probe and the reference
+ * @param {(Jpeg | undefined)[]} images of the probe and the reference
  * @param {boolean} isAligned
  * @returns the drawing, and the parts of it that belong to each pair, from the top down
  */
@@ -102,7 +102,7 @@ function summary({ pairs, probe, reference, alignment }) {
 
 /**
  * @param {FingerComparison} comparison
- * @param {(Png | undefined)[]} images of the probe and the reference
+ * @param {(Jpeg | undefined)[]} images of the probe and the reference
  */
 export function pairedPrints(comparison, images) {
   const stage = h("div", "stage");

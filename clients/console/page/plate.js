@@ -21,7 +21,7 @@ export function boxAround(points, margin = 0) {
 /**
  * All of the image, or without one all of the minutiae.
  * @param {Minutia[]} minutiae
- * @param {Png} [image]
+ * @param {Jpeg} [image]
  * @returns {Box}
  */
 export function extentOf(minutiae, image) {
@@ -35,11 +35,11 @@ export function viewBox({ x, y, width, height }) {
 }
 
 /**
- * @param {Png} image
+ * @param {Jpeg} image
  * @param {Box} box that it is stretched to fill
  */
 export function drawImage(image, box = extentOf([], image)) {
-  const href = `data:image/png;base64,${image.png}`;
+  const href = `data:image/jpeg;base64,${image.jpeg}`;
   return svg("image", { href, preserveAspectRatio: "none", ...box });
 }
 

@@ -23,17 +23,17 @@ interface Sample {
   sweep?: object;
 }
 
-interface Png {
+interface Jpeg {
   width: number;
   height: number;
-  png: string;
+  jpeg: string;
 }
 
 interface Picture {
   finger: Finger;
   minutiae: Minutia[];
-  image?: Png;
-  stripes?: Png;
+  image?: Jpeg;
+  stripes?: Jpeg;
 }
 
 interface Subject {

@@ -7,6 +7,7 @@ export const DIGITS = ["thumb", "index", "middle", "ring", "little"];
 // No test has enough strangers to bear out longer odds than these.
 const MOST_STRANGERS = 1e9;
 const MOST_SEARCHES = 1e6;
+const ANY_SEARCH = "in any search";
 
 const TIME_FORMAT = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
 
@@ -88,7 +89,7 @@ export function comparisonOdds(score) {
 export function searchOdds(score, subjects) {
   const rate = Math.min(1, 10 ** (-score / 10));
   const share = -Math.expm1(Math.max(1, subjects) * Math.log1p(-rate));
-  if (share > 1 / 2) return "in any search";
+  if (share > 1 / 2) return ANY_SEARCH;
   const about = share < 1 / MOST_SEARCHES ? "less than" : "about";
   return `${about} once in ${roughly(1 / Math.max(share, 1 / MOST_SEARCHES))} searches`;
 }
@@ -100,6 +101,15 @@ export function searchOdds(score, subjects) {
 export function searchSentence(score, subjects) {
   const among = `Among ${count(subjects, "subject")}`;
   return `${among}, such a score can come by chance ${searchOdds(score, subjects)}.`;
+}
+
+/**
+ * @param {number} score
+ * @param {number} subjects
+ */
+export function searchPhrase(score, subjects) {
+  const odds = searchOdds(score, subjects);
+  return odds === ANY_SEARCH ? "Could well be chance" : `By chance ${odds}`;
 }
 
 /**
