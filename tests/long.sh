@@ -9,6 +9,7 @@
 #   overload   ten times the load that the server can take, and the cost of GetStats
 #   soak       20 minutes of mixed calls at 1,000,000 fingers
 #   folder     whorl enroll of 100,000 files against BatchEnroll
+#   registry   loading and deduplicating 100,000 ten-print subjects
 #   python     what the Python package adds to a call
 #   packages   the packages, with the core by FetchContent too
 set -euo pipefail
@@ -19,7 +20,7 @@ at_full_size() {
   WHORL_LONG=1 /usr/bin/python3 -B -m pytest -q -s -rs -p no:cacheprovider "$@"
 }
 
-(($# > 0)) || set -- crashes address thread fuzz limits overload soak folder python packages
+(($# > 0)) || set -- crashes address thread fuzz limits overload soak folder registry python packages
 for form in "$@"; do
   case $form in
     crashes)
@@ -39,9 +40,10 @@ for form in "$@"; do
       ;;
     limits | packages) at_full_size "tests/e2e/test_$form.py" ;;
     overload) at_full_size tests/e2e/test_load.py -k "overload or stats" ;;
+    registry) at_full_size tests/e2e/test_registry.py -k ten_print ;;
     soak | folder) at_full_size tests/e2e/test_load.py -k "$form" ;;
     *)
-      sed -n 's/^# //p' tests/long.sh | head -n 12 >&2
+      sed -n 's/^# //p' tests/long.sh | head -n 13 >&2
       exit 2
       ;;
   esac

@@ -8,20 +8,26 @@ whorl_program(whorl
     bench_command.cc
     bench_gallery_command.cc
     bulk.cc
+    compare_command.cc
     convert_command.cc
+    duplicates_command.cc
     enrolment_plan.cc
     enroll_command.cc
     evaluate_command.cc
     evaluate_sweeps_command.cc
+    explanation.cc
     export_command.cc
     file_list.cc
     files.cc
+    galleries_command.cc
     identify_command.cc
     inspect_command.cc
     load_data.cc
     load_runner.cc
     local_sample.cc
     main.cc
+    manifest_enrolment.cc
+    record_flags.cc
     remote_command.cc
     report_output.cc
     samples.cc

@@ -35,6 +35,9 @@ class Tally {
   void Fail(const std::string& subject_id, const std::vector<std::string>& paths,
             const absl::Status& error);
 
+  // Nothing is stored, and the summary says so.
+  void MarkDryRun() { is_dry_run_ = true; }
+
   // Prints the summary, in which `done` is a word such as "Enrolled". `run` is an error if the work
   // was cut short.
   absl::StatusOr<Exit> Report(const char* done, const absl::Status& run, bool json);
@@ -47,11 +50,17 @@ class Tally {
   };
 
   ProgressBar progress_;
+  bool is_dry_run_ = false;
   absl::Mutex mutex_;
   size_t succeeded_ ABSL_GUARDED_BY(mutex_) = 0;
   std::string last_id_ ABSL_GUARDED_BY(mutex_);
   std::vector<Failure> failures_ ABSL_GUARDED_BY(mutex_);
   std::multimap<std::string, std::string> notices_by_id_ ABSL_GUARDED_BY(mutex_);
+};
+
+struct Pace {
+  size_t batch_subjects = kBatchSubjects;
+  size_t batches_in_flight = 3;
 };
 
 // Enrols subjects 0 to `count` - 1 in batches, several at a time, so that the server is busy while
@@ -61,7 +70,20 @@ class Tally {
 absl::Status EnrollInBatches(
     const Client& client, size_t count,
     absl::FunctionRef<absl::StatusOr<v1::EnrollRequest>(size_t)> make,
-    absl::FunctionRef<void(size_t, const absl::StatusOr<v1::EnrollResult>&)> finish);
+    absl::FunctionRef<void(size_t, const absl::StatusOr<v1::EnrollResult>&)> finish,
+    const Pace& pace = {});
+
+// The pace for requests like `pattern`. NOT_FOUND if the caller has no such gallery.
+absl::StatusOr<Pace> PaceFor(const Client& client, const v1::EnrollRequest& pattern);
+
+// What to tell of a result whose `overridden` is set.
+std::string DescribeOverride(const v1::EnrollResult& result);
+
+// `error` with what the user can do about it, if it refuses an enrolment.
+absl::Status WithAdvice(const absl::Status& error);
+
+// `error` with another message, and still with its refusal.
+absl::Status Reworded(const absl::Status& error, const std::string& message);
 
 }  // namespace whorl::cli
 

@@ -38,6 +38,8 @@ struct Flag {
   std::string environment = {};
   // What --help lists it under.
   std::string heading = "Options";
+  // A list that gets one value each time its flag is given, and so swallows no argument after it.
+  bool repeated = false;
 };
 
 struct Usage {

@@ -27,7 +27,8 @@ struct Entry {
 // By name, which puts a group before its members.
 std::map<std::string, Entry> AllEntries() {
   std::map<std::string, Entry> entries = {
-      {"subjects", {{"subjects", "List, show and delete subjects"}}},
+      {"subjects", {{"subjects", "List, show, change and delete subjects"}}},
+      {"galleries", {{"galleries", "List, create, change and delete galleries"}}},
       {"token", {{"token", "Make credentials for callers"}}},
       {"synth", {{"synth", "Generate synthetic fingers"}}},
       {"evaluate", {{"evaluate", "Measure accuracy and speed"}}},
@@ -119,6 +120,7 @@ CLI::Option* Bind(CLI::App& app, const Flag& flag, std::vector<Value>* target) {
 void AddFlag(CLI::App& app, const Flag& flag) {
   CLI::Option* option = std::visit([&](auto* to) { return Bind(app, flag, to); }, flag.target);
   option->required(flag.required)->envname(flag.environment)->group(flag.heading);
+  if (flag.repeated) option->allow_extra_args(false);
   if (!flag.choices.empty()) {
     option->transform(CLI::IsMember(flag.choices, CLI::ignore_case).description(""))
         ->type_name(absl::StrJoin(flag.choices, "|"));

@@ -95,6 +95,7 @@ absl::StatusOr<ClientOptions> RemoteCommand::ReadOptions() const {
 }
 
 absl::StatusOr<Exit> RemoteCommand::Run() {
+  WHORL_RETURN_IF_ERROR(CheckFlags());
   WHORL_ASSIGN_OR_RETURN(const ClientOptions options, ReadOptions());
   WHORL_ASSIGN_OR_RETURN(const Client client, Client::Connect(options));
   return RunWith(client);

@@ -21,6 +21,8 @@ class RemoteCommand : public Command {
   explicit RemoteCommand(const ClientOptions& defaults = {});
 
   virtual Usage DescribeOwn() = 0;
+  // Called before connecting, so that a mistake is named even if the server is down.
+  virtual absl::Status CheckFlags() const { return absl::OkStatus(); }
   virtual absl::StatusOr<Exit> RunWith(const Client& client) = 0;
 
   // Whether the results are for a script.

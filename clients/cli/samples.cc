@@ -1,8 +1,8 @@
 #include "clients/cli/samples.h"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
+#include <iostream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "clients/cli/files.h"
+#include "clients/cli/record_flags.h"
 #include "clients/cli/terminal.h"
 #include "clients/input/minutia_text.h"
 #include "core/base/status_macros.h"
@@ -19,32 +20,20 @@
 namespace whorl::cli {
 namespace {
 
-// In the order of ISO's codes.
-constexpr std::array<const char*, 11> kPositionNames = {
-    "unknown",    "right-thumb", "right-index", "right-middle", "right-ring", "right-little",
-    "left-thumb", "left-index",  "left-middle", "left-ring",    "left-little"};
-
 // What the server keeps for one subject.
 constexpr size_t kMaxFileBytes = size_t{56} << 20;
 constexpr size_t kMaxListBytes = size_t{1} << 20;
 
-// The server starts what it says of one sample with "sample N: ".
-std::string WithPath(absl::string_view message, const std::vector<std::string>& paths) {
-  auto [place, cause] = std::pair<absl::string_view, absl::string_view>(
-      absl::StrSplit(message, absl::MaxSplits(": ", 1)));
-  size_t number = 0;
-  const bool names_sample = absl::ConsumePrefix(&place, "sample ") &&
-                            absl::SimpleAtoi(place, &number) && number - 1 < paths.size();
-  return names_sample ? absl::StrCat(paths[number - 1], ": ", cause) : std::string(message);
+std::string WithPath(const std::string& message, const std::vector<std::string>& paths) {
+  const auto [index, cause] = SplitSampleNumber(message);
+  return index && *index < paths.size() ? absl::StrCat(paths[*index], ": ", cause) : message;
 }
 
 }  // namespace
 
 void SampleReader::AddFlags(std::vector<Flag>& flags) {
-  flags.push_back({.names = "--position",
-                   .target = &position_,
-                   .help = "Which finger this is, unless the file says so",
-                   .choices = {kPositionNames.begin() + 1, kPositionNames.end()}});
+  flags.push_back({"--position", &positions_,
+                   "Which finger it is, as right-index; or one for each file, with commas"});
   flags.push_back({.names = "--dpi",
                    .target = &dpi_,
                    .help = "The true resolution, in place of what the files say",
@@ -63,17 +52,38 @@ void SampleReader::AddFlags(std::vector<Flag>& flags) {
                    .range = {{1, 100'000}}});
 }
 
+absl::Status SampleReader::CheckFlags() const {
+  for (const std::string& position : SplitList(positions_)) {
+    WHORL_RETURN_IF_ERROR(ParsePosition(position).status());
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Samples> SampleReader::Read(const std::vector<std::string>& paths) const {
+  const std::vector<std::string> positions = SplitList(positions_);
+  if (positions.size() > 1 && positions.size() != paths.size()) {
+    return absl::InvalidArgumentError(absl::StrCat("--position names ", positions.size(),
+                                                   " fingers for ", Count(paths.size(), "file")));
+  }
   Samples samples;
-  for (const std::string& path : paths) {
+  for (size_t i = 0; i < paths.size(); ++i) {
     v1::Sample& sample = *samples.Add();
-    if (!position_.empty()) {
-      const auto code = std::ranges::find(kPositionNames, position_) - kPositionNames.begin();
-      sample.set_position(static_cast<v1::FingerPosition>(code));
+    if (!positions.empty()) {
+      WHORL_ASSIGN_OR_RETURN(const auto position, ParsePosition(positions[i % positions.size()]));
+      sample.set_position(position);
     }
-    WHORL_RETURN_IF_ERROR(ReadContent(path, sample));
+    WHORL_RETURN_IF_ERROR(ReadContent(paths[i], sample));
   }
   return samples;
+}
+
+absl::StatusOr<v1::Sample> SampleReader::Read(const std::string& path, v1::FingerPosition position,
+                                              int dpi) const {
+  SampleReader own = *this;
+  if (dpi > 0) own.dpi_ = dpi;
+  WHORL_ASSIGN_OR_RETURN(Samples samples, own.Read({path}));
+  if (position != v1::FINGER_POSITION_UNSPECIFIED) samples[0].set_position(position);
+  return std::move(samples[0]);
 }
 
 absl::Status SampleReader::ReadContent(const std::string& path, v1::Sample& sample) const {
@@ -136,8 +146,19 @@ v1::Sweep ToMessage(const Sweep& sweep) {
   return message;
 }
 
+// The server starts what it says of one sample with "sample N: ".
+std::pair<std::optional<size_t>, std::string> SplitSampleNumber(const std::string& message) {
+  auto [place, cause] = std::pair<absl::string_view, absl::string_view>(
+      absl::StrSplit(message, absl::MaxSplits(": ", 1)));
+  size_t number = 0;
+  if (absl::ConsumePrefix(&place, "sample ") && absl::SimpleAtoi(place, &number)) {
+    return {number - 1, std::string(cause)};
+  }
+  return {std::nullopt, message};
+}
+
 absl::Status NameFiles(const absl::Status& error, const std::vector<std::string>& paths) {
-  return {error.code(), WithPath(error.message(), paths)};
+  return {error.code(), WithPath(std::string(error.message()), paths)};
 }
 
 std::vector<std::string> ShowNotices(const Notices& notices,
@@ -147,12 +168,9 @@ std::vector<std::string> ShowNotices(const Notices& notices,
   return shown;
 }
 
-std::string PositionName(size_t position) {
-  return kPositionNames[position < kPositionNames.size() ? position : 0];
-}
-
 std::string DescribeFinger(const v1::Finger& finger) {
   std::string text = PositionName(finger.position());
+  if (finger.position() == v1::FINGER_POSITION_UNSPECIFIED) text += " finger";
   if (finger.stripe_count() > 0) {
     absl::StrAppend(&text, ", a sweep of ", Count(finger.stripe_count(), "stripe"));
   } else {
@@ -162,6 +180,13 @@ std::string DescribeFinger(const v1::Finger& finger) {
   if (finger.dpi() > 0) absl::StrAppend(&text, ", ", finger.dpi(), " dpi");
   if (finger.dpi_source() == v1::DPI_SOURCE_RIDGE_SPACING) text += " by its ridges";
   return text;
+}
+
+void ShowFingers(const Fingers& fingers, const std::vector<std::string>& paths) {
+  for (const v1::Finger& finger : fingers) {
+    if (finger.sample_index() >= paths.size()) continue;
+    std::cerr << Printable(paths[finger.sample_index()]) << ": " << DescribeFinger(finger) << '\n';
+  }
 }
 
 }  // namespace whorl::cli

@@ -16,6 +16,7 @@
 #include "absl/strings/str_join.h"
 #include "clients/cli/command.h"
 #include "clients/cli/files.h"
+#include "clients/cli/record_flags.h"
 #include "core/base/status_macros.h"
 
 namespace whorl::cli {
@@ -41,9 +42,9 @@ std::string HashOf(const std::string& token) {
   return "sha256:" + Hex(digest);
 }
 
-bool IsCallerName(const std::string& name) {
-  return !name.empty() && name.size() <= 64 && std::ranges::all_of(name, [](char character) {
-    return absl::ascii_isalnum(character) || absl::StrContains("._@-", character);
+bool IsName(const std::string& name, const char* marks) {
+  return !name.empty() && name.size() <= 64 && std::ranges::all_of(name, [marks](char character) {
+    return absl::ascii_isalnum(character) || absl::StrContains(marks, character);
   });
 }
 
@@ -77,14 +78,17 @@ class TokenCommand : public Command {
             "token, delete the line.",
         .examples =
             {"whorl token create alice --roles enroll,search --access-file /etc/whorl/access "
-             "> alice.token"},
+             "> alice.token",
+             "whorl token create root --roles all --gallery '*'"},
         .flags = {{"NAME", &name_, "What the audit log will call the caller", /*required=*/true},
                   {.names = "--roles",
                    .target = &roles_,
                    .help = "What the caller may do",
                    .required = true,
                    .choices = {"search", "candidates", "exhaustive", "enroll", "change", "read",
-                               "admin", "all"}},
+                               "adjudicate", "admin", "all"}},
+                  {"-g,--gallery", &galleries_,
+                   "Where, with commas, if not in the default gallery; * for all"},
                   {.names = "--rate-limit",
                    .target = &calls_per_second_,
                    .help = "Calls a second, in place of the server's limit",
@@ -93,11 +97,19 @@ class TokenCommand : public Command {
   }
 
   absl::StatusOr<Exit> Run() override {
-    if (!IsCallerName(name_)) {
+    if (!IsName(name_, "._@-")) {
       return absl::InvalidArgumentError("a name has 1 to 64 letters, digits or any of . _ @ -");
     }
     WHORL_ASSIGN_OR_RETURN(const std::string token, NewToken());
-    std::string line = absl::StrCat(name_, " ", HashOf(token), " ", absl::StrJoin(roles_, ","));
+    std::string line = absl::StrCat(name_, " ", HashOf(token));
+    const std::vector<std::string> galleries = SplitList(galleries_);
+    if (galleries.empty()) absl::StrAppend(&line, " ", absl::StrJoin(roles_, ","));
+    for (const std::string& gallery : galleries) {
+      if (gallery != "*" && !IsName(gallery, "_-")) {
+        return absl::InvalidArgumentError("a gallery's name has 1 to 64 letters, digits, - or _");
+      }
+      absl::StrAppend(&line, " ", gallery, ":", absl::StrJoin(roles_, ","));
+    }
     if (calls_per_second_) absl::StrAppend(&line, " ", *calls_per_second_);
     if (access_file_) {
       WHORL_RETURN_IF_ERROR(AppendLine(*access_file_, line));
@@ -111,6 +123,7 @@ class TokenCommand : public Command {
 
   std::string name_;
   std::vector<std::string> roles_;
+  std::string galleries_;
   std::optional<double> calls_per_second_;
   std::optional<std::string> access_file_;
 };

@@ -2,6 +2,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "clients/cli/explanation.h"
+#include "clients/cli/record_flags.h"
 #include "clients/cli/remote_command.h"
 #include "clients/cli/samples.h"
 #include "clients/cli/terminal.h"
@@ -32,6 +34,10 @@ class VerifyCommand : public RemoteCommand {
                      "whorl verify alice frames/ --alignment"},
         .flags = {{"SUBJECT", &subject_id_, "Who the person claims to be", /*required=*/true},
                   {"FILE", &paths_, "Prints of that person, or one sweep", /*required=*/true},
+                  GalleryFlag(&gallery_),
+                  {"--across-positions", &across_positions_,
+                   "Compare unlike positions too, for swapped hands"},
+                  {"--explain", &explain_, "Show what each finger adds to the score"},
                   {"--false-match-rate", &false_match_rate_,
                    "The share of false claims that may match (0.0001)"},
                   {"--max-rotation", &max_rotation_degrees_,
@@ -41,14 +47,25 @@ class VerifyCommand : public RemoteCommand {
     return usage;
   }
 
+  absl::Status CheckFlags() const override { return reader_.CheckFlags(); }
+
   absl::StatusOr<Exit> RunWith(const Client& client) override {
     WHORL_ASSIGN_OR_RETURN(Samples samples, reader_.Read(paths_));
-    if (std::ranges::none_of(samples, &v1::Sample::has_sweep)) {
-      if (alignment_) return absl::InvalidArgumentError("--alignment is for sweeps");
+    const bool has_sweep = std::ranges::any_of(samples, &v1::Sample::has_sweep);
+    if (alignment_ && (!has_sweep || explain_)) {
+      return absl::InvalidArgumentError("--alignment is for sweeps, and excludes --explain");
+    }
+    if (!has_sweep || explain_) {
       auto request = NewRequest<v1::VerifyRequest>();
       *request.mutable_samples() = std::move(samples);
+      request.set_across_positions(across_positions_);
+      request.set_explain(explain_);
       const absl::StatusOr<v1::VerifyResponse> response = client.Verify(request);
       if (response.ok()) ShowNotices(response->notices(), paths_);
+      if (response.ok() && !json()) {
+        ShowFingers(response->fingers(), paths_);
+        if (response->has_explanation()) PrintExplanation(response->explanation());
+      }
       return Report(response);
     }
 
@@ -58,7 +75,10 @@ class VerifyCommand : public RemoteCommand {
     request.set_position(samples[0].position());
     request.set_include_path(alignment_);
     const absl::StatusOr<v1::SweepVerifyResponse> response = client.SweepVerify(request);
-    if (response.ok() && !response->path().empty() && !json()) PrintAlignment(*response);
+    if (response.ok() && !json()) {
+      ShowFingers({&response->finger(), &response->finger() + 1}, paths_);
+      if (!response->path().empty()) PrintAlignment(*response);
+    }
     return Report(response);
   }
 
@@ -66,6 +86,7 @@ class VerifyCommand : public RemoteCommand {
   Request NewRequest() const {
     Request request;
     request.set_subject_id(subject_id_);
+    request.set_gallery(gallery_);
     if (false_match_rate_) request.set_false_match_rate(*false_match_rate_);
     if (max_rotation_degrees_) request.set_max_rotation_degrees(*max_rotation_degrees_);
     return request;
@@ -93,6 +114,9 @@ class VerifyCommand : public RemoteCommand {
   std::optional<double> false_match_rate_;
   std::optional<double> max_rotation_degrees_;
   bool alignment_ = false;
+  std::string gallery_;
+  bool across_positions_ = false;
+  bool explain_ = false;
 };
 
 const Registration<VerifyCommand> registration;

@@ -16,6 +16,8 @@ namespace {
 
 // Above the largest subject in base 64.
 constexpr size_t kMaxLineBytes = size_t{96} << 20;
+// Of any line but a subject's.
+constexpr size_t kMaxShortLineBytes = 1000;
 
 // As std::getline, but it gives up at kMaxLineBytes.
 bool ReadBoundedLine(std::istream& input, std::string& line) {
@@ -35,10 +37,18 @@ bool ParseJson(std::string_view line, google::protobuf::Message& message) {
   return google::protobuf::util::JsonStringToMessage({line.data(), line.size()}, &message).ok();
 }
 
+std::optional<v1::CreateGalleryRequest> ParseGallery(std::string_view line) {
+  v1::CreateGalleryRequest gallery;
+  const bool is_gallery = line.size() <= kMaxShortLineBytes &&
+                          line.find("\"settings\"") != std::string_view::npos &&
+                          ParseJson(line, gallery);
+  return is_gallery ? std::optional(gallery) : std::nullopt;
+}
+
 // A field of a header or a trailer, which are short; empty if there is none.
 google::protobuf::Value FieldOf(std::string_view line, const std::string& name) {
   google::protobuf::Struct object;
-  if (line.size() > 1000 || !ParseJson(line, object)) return {};
+  if (line.size() > kMaxShortLineBytes || !ParseJson(line, object)) return {};
   return (*object.mutable_fields())[name];
 }
 
@@ -63,7 +73,11 @@ absl::StatusOr<ExportReader> ExportReader::Open(std::istream& input) {
 
 absl::StatusOr<std::optional<v1::Subject>> ExportReader::Next() {
   if (ended_) return std::nullopt;
-  WHORL_ASSIGN_OR_RETURN(const std::optional<std::string_view> line, ReadLine());
+  WHORL_ASSIGN_OR_RETURN(std::optional<std::string_view> line, ReadLine());
+  while (const auto gallery = line ? ParseGallery(*line) : std::nullopt) {
+    galleries_.push_back(*gallery);
+    WHORL_ASSIGN_OR_RETURN(line, ReadLine());
+  }
   if (!line) {
     ended_ = true;
     return absl::DataLossError(

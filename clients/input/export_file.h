@@ -6,13 +6,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "whorl/v1/gallery.pb.h"
 #include "whorl/v1/subject.pb.h"
 
-// The form of `whorl export`: JSON lines. First comes a header, then each v1::Subject with its
-// samples in Protobuf's JSON mapping, and last a line that counts them, so that a file that was cut
-// short is known as such.
+// The form of `whorl export`: JSON lines in Protobuf's mapping. First comes a header, then for each
+// gallery its v1::CreateGalleryRequest and each v1::Subject with its samples, and last a line that
+// counts the subjects, so that a file that was cut short is known as such.
 
 namespace whorl {
 
@@ -29,6 +32,9 @@ class ExportReader {
   // A file that lacks lines gives an error just before its end.
   absl::StatusOr<std::optional<v1::Subject>> Next();
 
+  // The galleries that Next has passed since the last call.
+  std::vector<v1::CreateGalleryRequest> TakeGalleries() { return std::exchange(galleries_, {}); }
+
  private:
   explicit ExportReader(std::istream& input) : input_(&input) {}
 
@@ -37,6 +43,7 @@ class ExportReader {
 
   std::istream* input_;
   std::string line_;
+  std::vector<v1::CreateGalleryRequest> galleries_;
   size_t line_number_ = 0;
   size_t subject_count_ = 0;
   bool ended_ = false;

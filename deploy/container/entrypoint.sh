@@ -17,7 +17,8 @@ if [[ ! -e $secrets/server.pem ]]; then
     -keyout "$secrets/server.key" -out "$secrets/server.pem"
 fi
 if [[ ! -e $secrets/access ]]; then
-  whorl token create admin --roles all --access-file "$secrets/access" >"$secrets/admin.token"
+  whorl token create admin --roles all --gallery '*' --access-file "$secrets/access" \
+    >"$secrets/admin.token"
 fi
 
 exec whorld --data-dir="$state/gallery" --backup-dir="$state/backups" \

@@ -55,7 +55,7 @@ def test_positions_keep_fingers_apart(whorl, prefix, prints):
     whorl("enroll", "--id", id, "--position", "LEFT-THUMB", prints / "1_1.ist")
     whorl("enroll", "--id", id, "--position", "right-index", "--add", prints / "2_1.ist")
 
-    assert re.search(r"Finger +left-thumb, \d+ minutiae", whorl("subjects", "show", id).stdout)
+    assert re.search(r"Finger 1 +left-thumb, \d+ minutiae", whorl("subjects", "show", id).stdout)
     whorl("identify", "--position", "left-thumb", prints / "1_2.ist")
     whorl("identify", "--position", "right-index", prints / "1_2.ist", status=NO_MATCH)
 
@@ -128,7 +128,7 @@ def test_an_unreachable_server_is_one_plain_line():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("identify", "FILE is required"),
+        ("identify", "name either a FILE"),
         ("identify a.ist -n 0", "outside 1 to 1000"),
         ("identify a.ist --effort nan", "not a number"),
         ("identify a.ist --position thumb", "thumb"),
