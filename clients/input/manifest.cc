@@ -89,12 +89,13 @@ bool IsRoundedNumber(const std::string& id) {
 }
 
 absl::StatusOr<int> ParseDpi(const std::string& cell) {
-  double dpi = 0;
   if (cell.empty()) return 0;
-  // Thousands that are grouped, as in 1,000, read as a resolution that no scanner has.
-  if (absl::SimpleAtod(absl::StrReplaceAll(cell, {{",", "."}}), &dpi) && dpi >= 100 &&
-      dpi <= 100'000) {
-    return static_cast<int>(std::lrint(dpi));
+  double dpi = 0;
+  const std::string number = absl::StrReplaceAll(cell, {{",", "."}, {" ", ""}, {"\u00a0", ""}});
+  if (absl::SimpleAtod(number, &dpi)) {
+    // No scanner has 1.000 dpi, so that mark groups thousands.
+    if (dpi < 10 && number.size() == 5 && number[1] == '.') dpi *= 1000;
+    if (dpi >= 100 && dpi <= 100'000) return static_cast<int>(std::lrint(dpi));
   }
   return Invalid("\"", cell, "\" is no resolution; write one such as 500 or 1000");
 }
@@ -124,16 +125,16 @@ class Builder {
   void Add(size_t number, const Cells& cells) {
     if (number <= header_.row || cells == header_.names) return;
     const std::string& id = CellAt(cells, header_.subject);
+    const std::string& file = CellAt(cells, header_.file);
+    if (id.empty() && file.empty() && CellAt(cells, header_.position).empty()) return;
     // A row without an id may well be meant for the subject above, which must then wait for it.
     if (!id.empty() || manifest_.subjects.empty()) {
       const auto [place, is_new] = places_.try_emplace(id, manifest_.subjects.size());
       if (is_new) manifest_.subjects.push_back({id});
       current_ = place->second;
-    } else if (CellAt(cells, header_.file).empty() && CellAt(cells, header_.position).empty()) {
-      return;
     }
     ManifestSubject& subject = manifest_.subjects[current_];
-    ManifestRow row{number, absl::StrReplaceAll(CellAt(cells, header_.file), {{"\\", "/"}})};
+    ManifestRow row{number, absl::StrReplaceAll(file, {{"\\", "/"}})};
     row.problem = Read(cells, row, subject);
     subject.rows.push_back(std::move(row));
   }

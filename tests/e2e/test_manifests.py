@@ -79,6 +79,14 @@ def test_every_form_gives_the_same_subjects(enroll, stored, form):
     assert stored() == EXPECTED
 
 
+def test_a_resolution_may_have_decimals_or_thousands(enroll, whorl, prefix):
+    cells = ["569", "569,00", "1,000", "1.000", "1\u00a0000"]
+    rows = [["ann", f"prints/{k + 1}_1.ist", cell] for k, cell in enumerate(cells)]
+    enroll(saved([["id", "path", "DPI"], *rows]))
+    fingers = whorl.json("subjects", "show", prefix + "ann")["fingers"]
+    assert [finger["dpi"] for finger in fingers] == [569, 569, 1000, 1000, 1000]
+
+
 def test_other_columns_are_stored_only_on_request(enroll, stored):
     assert "ignoring the columns name" in enroll(saved(ROWS)).stderr
     assert stored()["007"][1] == {}
