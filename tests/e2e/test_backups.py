@@ -24,7 +24,8 @@ def test_export_and_import_lose_nothing(source, start_daemon, prints, tmp_path):
     assert source.whorl("export", file).stdout == "Exported 1201 subjects.\n"
     assert file.stat().st_mode & 0o077 == 0
     assert "exists" in source.whorl.error("export", file)
-    header, zoe, *_, trailer = map(json.loads, file.read_text().splitlines())
+    header, gallery, zoe, *_, trailer = map(json.loads, file.read_text().splitlines())
+    assert gallery["gallery"] == "default"
     assert (header["version"], len(zoe["samples"]), trailer["subject_count"]) == (1, 3, 1201)
 
     copy = start_daemon().whorl

@@ -14,7 +14,8 @@ def images(synth):
 
 @pytest.fixture
 def alice(whorl, prefix, images):
-    assert whorl("enroll", "--id", prefix + "alice", images / "1_1.png").stderr == ""
+    (remark,) = whorl("enroll", "--id", prefix + "alice", images / "1_1.png").stderr.splitlines()
+    assert remark.endswith("500 dpi")
     return prefix + "alice"
 
 
@@ -22,7 +23,7 @@ def test_an_image_is_enrolled_and_found(whorl, alice, images):
     assert whorl.json("identify", images / "1_2.png")["candidates"][0]["subject_id"] == alice
     whorl("verify", alice, images / "2_2.png", status=NO_MATCH)
     shown = whorl("subjects", "show", alice).stdout
-    assert re.search(r"Finger +unknown, \d+ minutiae, quality \d+, 500 dpi$", shown)
+    assert re.search(r"Finger 1 +unknown finger, \d+ minutiae, quality \d+, 500 dpi$", shown)
 
 
 def test_an_image_named_by_its_own_size_is_no_sweep(whorl, alice, images):
@@ -51,7 +52,9 @@ def test_bare_pixels_and_their_resolution(whorl, prefix, alice, images):
     assert stated["notices"] == []
 
     estimated = whorl("verify", alice, raw, "--raw-width", 352)
-    assert re.fullmatch(f"whorl: {raw}: .*dpi.*\n", estimated.stderr)
+    assert re.fullmatch(
+        f"whorl: {raw}: .*no resolution.*\n.*500 dpi by its ridges\n", estimated.stderr
+    )
     report = whorl.json("enroll", "--id", prefix + "bob", raw, "--raw-width", 352)
     assert [notice["subject_id"] for notice in report["notices"]] == [prefix + "bob"]
 

@@ -104,7 +104,9 @@ def test_a_write_whose_reply_is_lost_takes_effect_once(address, whorl, prefix, p
         through_proxy("enroll", "--id", prefix + "a", "--if-revision", 0, prints / "1_1.ist")
         assert whorl.subject_ids(prefix) == ["a"]
         through_proxy("subjects", "delete", prefix + "a")
-    assert list(calls.values()) == [3, 3]
+    assert [
+        calls[f"/whorl.v1.WhorlService/{name}"] for name in ("BatchEnroll", "DeleteSubject")
+    ] == [3, 3]
     assert whorl.subject_ids(prefix) == []
 
 

@@ -69,7 +69,7 @@ def test_man_pages(installed, page, flag):
     ("line", "expected"),
     [
         ("whorl ide", "identify"),
-        ("whorl subjects ", "delete list show"),
+        ("whorl subjects ", "delete different list show update"),
         ("whorl subjects delete --if", "--if-revision"),
         ("whorl enroll people --id-from ", "name stem folder"),
         ("whorl identify ", ""),

@@ -52,7 +52,7 @@ def test_the_python_examples_print_what_they_say_and_are_typed(run, tmp_path):
 def test_grpcurl(run):
     output = run("languages.md", "sh", "grpcurl")
     assert "rpc Identify" in output
-    assert '"isMatch": true' in output
+    assert '"is_match": true' in output
     assert '"version"' in output
 
 

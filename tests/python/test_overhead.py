@@ -14,14 +14,14 @@ TARGET_MS = 1
 
 
 def added_ms(bare, wrapped):
-    """The median difference of calls made in turn, and the median of the bare one."""
+    """In this process's CPU time: the median difference of calls in turn, and the bare one."""
     pairs = []
     for _ in range(ROUNDS):
-        start = time.perf_counter()
+        start = time.process_time()
         bare()
-        middle = time.perf_counter()
+        middle = time.process_time()
         wrapped()
-        pairs.append((time.perf_counter() - middle - (middle - start), middle - start))
+        pairs.append((time.process_time() - middle - (middle - start), middle - start))
     return [1000 * statistics.median(column) for column in zip(*pairs, strict=True)]
 
 

@@ -2,8 +2,7 @@
 
 import enum
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, Protocol, cast, runtime_checkable
 
 from . import v1
@@ -35,7 +34,9 @@ class Array(Protocol):
 #: The path or the bytes of a file, an array of pixels, or a finished sample.
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | Array | v1.Sample
 #: One source, several, or a dictionary of them by position.
-Samples = Source | Iterable[Source] | Mapping[Position, Source | Iterable[Source]]
+Samples = (
+    Source | Sequence[Source] | Iterator[Source] | Mapping[Position, Source | Sequence[Source]]
+)
 
 _SOURCE_TYPES = (str, os.PathLike, bytes, bytearray, memoryview, v1.Sample, Array)
 _XYT_CONVENTIONS = {"nbis": v1.XYT_CONVENTION_NBIS, "m1": v1.XYT_CONVENTION_M1}
@@ -60,7 +61,7 @@ def sample(
     if isinstance(source, v1.Sample):
         result.CopyFrom(source)
     elif isinstance(source, str | os.PathLike):
-        result.file = _read(Path(source))
+        result.file = _read(source)
     elif isinstance(source, bytes | bytearray | memoryview):
         result.file = bytes(source)
     elif isinstance(source, Array):
@@ -118,11 +119,16 @@ def to_samples(samples: Samples, position: int = Position.UNKNOWN) -> list[v1.Sa
         return [each for finger, some in samples.items() for each in to_samples(some, finger)]
     is_single = isinstance(samples, _SOURCE_TYPES) or not isinstance(samples, Iterable)
     sources = cast("Iterable[Source]", [samples] if is_single else samples)
-    return [sample(source, position=position) for source in sources]
+    return [
+        source
+        if isinstance(source, v1.Sample) and not position
+        else sample(source, position=position)
+        for source in sources
+    ]
 
 
-def _read(path: Path) -> bytes:
-    with path.open("rb") as file:
+def _read(path: str | os.PathLike[str]) -> bytes:
+    with open(path, "rb", buffering=0) as file:
         if os.fstat(file.fileno()).st_size > _MAX_FILE_BYTES:
             raise ValueError(f"{path} is larger than the limit of {_MAX_FILE_BYTES >> 20} MiB")
         return file.read()
