@@ -16,7 +16,7 @@ std::string PositionName(size_t position);
 // Reads a position as people write it: "right-index", "Right Index Finger", "R index", or ISO's
 // code. Nothing, 0 and "unknown" are the unspecified one. INVALID_ARGUMENT, with advice, for the
 // rest.
-absl::StatusOr<v1::FingerPosition> ParsePosition(std::string_view text);
+absl::StatusOr<v1::FingerPosition> ParsePosition(std::string_view view);
 
 }  // namespace whorl
 

@@ -234,10 +234,8 @@ class TripletIndex final : public Index {
     const std::vector<Triangle> triangles =
         LocalTriangles(probe, static_cast<int>(breadth * enrolled));
     // Voting wants the hits of one patch of skin to arrive together.
-    std::vector<std::pair<int, int>> path;
-    for (int k = 0; k < static_cast<int>(triangles.size()); ++k) {
-      path.emplace_back(PathPosition(probe, triangles[k]), k);
-    }
+    std::vector<std::pair<int, int>> path(triangles.size());
+    for (int k = 0; k < std::ssize(path); ++k) path[k] = {PathPosition(probe, triangles[k]), k};
     std::ranges::sort(path);
 
     LookupPlanner planner;

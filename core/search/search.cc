@@ -85,8 +85,8 @@ class Search {
       }
     }
     std::ranges::sort(everyone, {}, &Candidate::subject);
-    const auto repeats = std::ranges::unique(everyone, {}, &Candidate::subject);
-    everyone.erase(repeats.begin(), repeats.end());
+    const auto is_repeat = [](Candidate a, Candidate b) { return a.subject == b.subject; };
+    everyone.erase(std::unique(everyone.begin(), everyone.end(), is_repeat), everyone.end());
     return everyone;
   }
 

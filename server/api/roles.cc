@@ -100,7 +100,7 @@ std::optional<Needs> ToWrite(const Message& request) {
 // For a request that needs the same whatever it says.
 template <typename Request>
 void Rule(const Message& message, Roles roles, std::optional<Needs>& needs) {
-  const Request* const request = As<Request>(message);
+  const auto* const request = As<Request>(message);
   if (request == nullptr) return;
   if constexpr (requires { request->gallery(); }) {
     needs = In(request->gallery(), roles);

@@ -155,6 +155,7 @@ TEST(Codebook, FindsTheThreeNearest) {
   for (int trial = 0; trial < 200; ++trial) {
     const AlignedMinutia minutia = {random.Below(61), random.Below(72), random.Below(37)};
     std::vector<std::pair<double, uint16_t>> all;
+    all.reserve(centroids.size());
     for (const auto& [r, alpha, theta] : centroids) {
       all.emplace_back(
           std::hypot(r - minutia.distance, alpha - minutia.bearing, theta - minutia.difference),
@@ -192,8 +193,8 @@ TEST(Leaders, AreTheHighestVotesOnEveryTarget) {
       std::erase(sorted, 0);
       std::ranges::sort(sorted, std::greater());
       ASSERT_EQ(leaders.size(), std::min(count, sorted.size()));
-      std::vector<uint32_t> chosen;
-      for (const uint32_t place : leaders) chosen.push_back(votes[place]);
+      std::vector<uint32_t> chosen = leaders;
+      for (uint32_t& place : chosen) place = votes[place];
       std::ranges::sort(chosen, std::greater());
       const size_t sure = std::min(count - count / 16, sorted.size());
       ASSERT_TRUE(std::equal(chosen.begin(), chosen.begin() + sure, sorted.begin()));

@@ -42,7 +42,7 @@ TEST(ParseRequest, RefusesWhatWouldSwellInMemory) {
   for (const char* unknown : {"\x78\x01", "\x08\x01"}) {
     EXPECT_THAT(ParseRequest(Repeated(unknown, kMaxRequestEntries + 1), batch), Invalid("2000000"));
   }
-  for (const char* malformed : {"\x0a\x05\x0a", "\x7b\x7c", "\x0a\x03\x0a\x01\xff", "\xff"}) {
+  for (const char* malformed : {"\x0a\x05\x0a", "{|", "\x0a\x03\x0a\x01\xff", "\xff"}) {
     EXPECT_THAT(ParseRequest(malformed, batch), Invalid("malformed"));
   }
 }

@@ -149,7 +149,7 @@ std::vector<PoseSearch::Fit> PoseSearch::Find(const WaveRows& reference,
                                               const Effort& effort) const {
   constexpr int kPeaksPerAngle = 4;
   constexpr float kStretchStep = 1.14F;
-  const int turns = static_cast<int>(max_rotation_degrees_ / effort.angle_step_degrees + 0.5F);
+  const int turns = Round(max_rotation_degrees_ / effort.angle_step_degrees);
   ShiftMap map(directions_, centre_, std::max(rows_, reference.rows()));
   std::vector<Peak> peaks;
   for (int power = -effort.stretches; power <= effort.stretches; ++power) {

@@ -104,7 +104,7 @@ float RidgeAligner::ScoreTile(const WaveRows& reference, const Pose& pose, int t
       const uint8_t* symbols = phases_[facing].Window(x - lines / 2, y - kShiftLanes / 2);
       if (symbols == nullptr) continue;
       const int phase =
-          Round(wave.PhaseAt(kStep * (x - at.x), kStep * (y - at.y)) * (kPhases / 2 / kPi));
+          Round(wave.PhaseAt(kStep * (x - at.x), kStep * (y - at.y)) * (kPhases / (2 * kPi)));
       const int level = std::min(kWeights - 1, static_cast<int>(wave.weight * 1.2F * kWeights));
       taps[count++] = {symbols, &earnings[level][phase & (kPhases - 1)]};
       if (probe_.Contains(x / kStepsPerCell, y / kStepsPerCell)) {

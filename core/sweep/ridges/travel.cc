@@ -86,7 +86,8 @@ class Link {
     ForEachBandPair([&](int a, int b, float low, float high) {
       const int first = state_at(low);
       const int count = state_at(high) - first;
-      const float gap = (first - states / 2) * kSpeedStep * apart_ - Alignment(a, b);
+      const int first_speed = first - states / 2;
+      const float gap = first_speed * kSpeedStep * apart_ - Alignment(a, b);
       terms.clear();
       float weight = 0;
       ForEachCell(a, b, [&](const Wave& change) {
