@@ -37,7 +37,7 @@ constexpr uint32_t kMostWeight = 63;
 // Leaves room for one more hit below the sign bit.
 constexpr uint32_t kMostVoteWeight = (1023 - kMostWeight) << kWeightShift;
 // What each hit that disagrees takes from a vote.
-constexpr int kDoubt = 2;
+constexpr uint32_t kDoubt = 2 << kWeightShift;
 // Stand in for the prints that a small table lacks to tell how rare a key is.
 constexpr float kPriorPrints = 8192;
 constexpr float kPriorPostings = 4;
@@ -45,6 +45,10 @@ constexpr float kPriorPostings = 4;
 constexpr float kPostingsPerPrint = 2.5F;
 
 constexpr float kLog2OddsPerDoubling = 18;
+
+constexpr size_t kReadAhead = 4;
+constexpr size_t kPageBatch = 32;
+constexpr uint32_t kHitBatch = 256;
 
 struct Read {
   const Posting* postings;
@@ -74,8 +78,8 @@ class TripletQuery final : public Query {
 
   VoteWork Vote(const PostingTable& table, const PrintList& prints,
                 std::span<uint32_t> votes) const override {
-    std::ranges::fill(votes, 0);
     const std::vector<Read> reads = ChooseReads(table, prints.size());
+    std::ranges::fill(votes, 0);
     VoteWork work{.buckets_read = reads.size()};
     for (size_t k = 0; k < reads.size(); ++k) {
       if (k % kPageBatch == 0) {
@@ -87,7 +91,7 @@ class TripletQuery final : public Query {
       }
       if (k + kReadAhead < reads.size()) Prefetch(reads[k + kReadAhead]);
       work.postings_read += reads[k].count;
-      Tally(reads[k], reinterpret_cast<int32_t*>(votes.data()));
+      Tally(reads[k], votes.data());
     }
     return work;
   }
@@ -107,8 +111,6 @@ class TripletQuery final : public Query {
   using Floats = hn::Vec<FloatTag>;
   static constexpr IntTag kInts{};
   static constexpr FloatTag kFloats{};
-  static constexpr size_t kReadAhead = 4;
-  static constexpr size_t kPageBatch = 32;
 
   struct View {
     float ahead, aside;  // In placement steps.
@@ -150,7 +152,8 @@ class TripletQuery final : public Query {
     return reads;
   }
 
-  static void Prefetch(const Read& read) {
+  // Unless this is inlined, GCC may drop it as having no effect.
+  HWY_INLINE static void Prefetch(const Read& read) {
     const uint32_t count = std::min(read.count, 256U);
     for (uint32_t k = 0; k < count + 15; k += 16) __builtin_prefetch(read.postings + k);
   }
@@ -164,50 +167,56 @@ class TripletQuery final : public Query {
     return rough * hn::MulAdd(hn::Abs(rough), hn::Set(kFloats, 3.6F), hn::Set(kFloats, 3.1F));
   }
 
-  Ints Hits(Ints postings, const Read& read) const {
-    const View& view = views_[read.lookup];
+  Ints Hits(Ints postings, View view, uint32_t weight) const {
     const Ints heading = postings & All(~0U << 26);
     const Floats sin = Sine(heading);
     const Floats cos = Sine(heading + All(1U << 30));
     const Floats ahead = hn::Set(kFloats, view.ahead);
     const Floats aside = hn::Set(kFloats, view.aside);
+    // Adding this leaves the nearest integer in a float's lowest bits.
+    const Floats whole = hn::Set(kFloats, 0x1.8p23F);
     // Each place is shifted down to its own bits, times four.
-    const Ints x = hn::NearestInt(hn::MulSub(ahead, cos, aside * sin)) +
+    const Ints x = hn::BitCast(kInts, hn::MulSub(ahead, cos, aside * sin) + whole) +
                    (hn::ShiftRight<14>(postings) & All(31 << 2));
-    const Ints y = hn::NearestInt(hn::MulAdd(ahead, sin, aside * cos)) +
+    const Ints y = hn::BitCast(kInts, hn::MulAdd(ahead, sin, aside * cos) + whole) +
                    (hn::ShiftRight<19>(postings) & All(31 << 2));
     const Ints rotation =
         hn::ShiftRight<25>(heading - All(static_cast<uint32_t>(view.heading) << 25));
     const Ints field = All(kFieldMask);
-    const Ints hits = All(uint32_t{read.lookup_weight} << kWeightShift) |
-                      hn::ShiftLeft<14>(rotation & field) | hn::ShiftLeft<7>(y & field) |
-                      (x & field);
+    const Ints hits = All(weight << kWeightShift) | hn::ShiftLeft<14>(rotation & field) |
+                      hn::ShiftLeft<7>(y & field) | (x & field);
     return hn::IfThenZeroElse(hn::Abs(rotation) > hn::Set(kInts, max_rotation_steps_), hits);
   }
 
-  // A print's vote is its one running guess at the probe's placement. A hit that agrees adds its
-  // weight and moves the guess half way: far enough to follow the skin as it stretches, and not
-  // so far that one chance hit loses the mate. One that disagrees wears the guess
-  // down, and replaces it once it weighs more. This needs one word for each print, so all votes
-  // stay in the cache, and it has no branch to mispredict.
-  void Tally(const Read& read, int32_t* votes) const {
-    const auto* const bucket = reinterpret_cast<const int32_t*>(read.postings);
-    const Ints last = hn::Set(kInts, bucket[read.count - 1]);
-    for (uint32_t done = 0; done < read.count; done += hn::Lanes(kInts)) {
-      // Lanes past the end repeat the last posting, and so write the same vote again.
-      const Ints postings = hn::IfThenElse(
-          hn::FirstN(kInts, std::min<size_t>(read.count - done, PostingTable::kPadding)),
-          hn::LoadU(kInts, bucket + done), last);
-      const Ints slots = postings & All(0xffff);
-      const Ints guess = hn::GatherIndex(kInts, votes, slots);
-      const Ints hit = Hits(postings, read);
-      const Ints gap = hit - guess + All(kAgreementBias);
-      const Ints half_gap = (hn::ShiftRight<1>(gap) & All(7 * kEachField)) - All(4 * kEachField);
-      const Ints confirmed = hn::Min(guess & All(kWeightMask), All(kMostVoteWeight)) +
-                             (hit & All(kWeightMask)) + ((guess + half_gap) & All(~kWeightMask));
-      const Ints doubted = hn::Max(guess - All(kDoubt << kWeightShift), hit);
-      const auto agrees = (gap & All(kDisagreementBits)) == All(0);
-      hn::ScatterIndex(hn::IfThenElse(agrees, confirmed, doubted), kInts, votes, slots);
+  // A print's vote is its one running guess at the probe's placement, so all votes stay in the
+  // cache. A hit that agrees adds its weight and moves the guess half way: far enough to follow the
+  // skin as it stretches, and not so far that one chance hit loses the mate. One that disagrees,
+  // as nearly all do, wears the guess down, and replaces it once it weighs more.
+  static uint32_t Revised(uint32_t guess, uint32_t hit) {
+    const uint32_t gap = hit - guess + kAgreementBias;
+    if ((gap & kDisagreementBits) != 0) [[likely]] {
+      return std::max(static_cast<int32_t>(guess - kDoubt), static_cast<int32_t>(hit));
+    }
+    const uint32_t half_gap = (gap >> 1 & 7 * kEachField) - 4 * kEachField;
+    return std::min(guess & kWeightMask, kMostVoteWeight) + (hit & kWeightMask) +
+           ((guess + half_gap) & ~kWeightMask);
+  }
+
+  // The votes are revised one by one, which is quicker than gathering and scattering vectors.
+  void Tally(const Read& read, uint32_t* HWY_RESTRICT votes) const {
+    const View view = views_[read.lookup];
+    HWY_ALIGN std::array<int32_t, kHitBatch> hits;
+    for (uint32_t done = 0; done < read.count; done += kHitBatch) {
+      const Posting* const postings = read.postings + done;
+      const uint32_t count = std::min(read.count - done, kHitBatch);
+      for (uint32_t k = 0; k < count; k += hn::Lanes(kInts)) {
+        const Ints some = hn::LoadU(kInts, reinterpret_cast<const int32_t*>(postings + k));
+        hn::Store(Hits(some, view, read.lookup_weight), kInts, &hits[k]);
+      }
+      for (uint32_t k = 0; k < count; ++k) {
+        uint32_t& vote = votes[SlotOf(postings[k])];
+        vote = Revised(vote, hits[k]);
+      }
     }
   }
 

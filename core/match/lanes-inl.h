@@ -36,6 +36,11 @@ HWY_INLINE void Put(Floats value, Column<float>& column, int i) {
 }
 HWY_INLINE float Sum(Floats values) { return hn::GetLane(hn::SumOfLanes(kFloats, values)); }
 HWY_INLINE Floats Positive(Floats values) { return hn::Max(values, All(0)); }
+// The nearest integer to a value below 2^22, without a conversion's check for overflow.
+HWY_INLINE Ints Whole(Floats values) {
+  const Floats shift = All(0x1.8p23F);
+  return hn::BitCast(kInts, values + shift) - hn::BitCast(kInts, shift);
+}
 // Which of the lanes that start at index `i` lie below `count`.
 HWY_INLINE auto Below(int count, int i) { return hn::Lt(hn::Iota(kFloats, i), All(count)); }
 

@@ -7,6 +7,7 @@
 #define HWY_TARGET_INCLUDE "core/match/neighbourhoods.cc"
 #include "hwy/foreach_target.h"  // Must come before highway.h.
 // Once for each target:
+#include "core/base/compress-inl.h"
 #include "core/match/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -34,7 +35,8 @@ constexpr float kCrowdingOffset = 4;
 // Bounds the work on prints far denser than any finger.
 constexpr int kMostNeighbours = 64;
 
-using ByteTag = hn::CappedTag<uint8_t, 64>;
+constexpr int kLineBytes = 64;
+using ByteTag = hn::CappedTag<uint8_t, kLineBytes>;
 
 float CrowdingDiscount(int neighbours) {
   return 1 / std::sqrt(static_cast<float>(neighbours) + kCrowdingOffset);
@@ -104,11 +106,8 @@ void FindNeighbourRows(const UnpackedPrint& print, NeighbourRows& out) {
       const Floats square =
           hn::MulAdd(hn::Floor(seen.re + middle), All(kGridSide), hn::Floor(seen.im + middle));
       const Ints turn = (hn::Load(kInts, &print.direction_steps[i]) - steps) & AllInts(0xff);
-      const Ints row = hn::ConvertTo(kInts, square * All(kDirectionCells)) +
-                       hn::ShiftRight<kDirectionShift>(turn);
-      const auto keep = hn::RebindMask(kInts, near);
-      hn::StoreU(hn::Compress(row, keep), kInts, &out.rows[end]);
-      end += static_cast<int>(hn::CountTrue(kInts, keep));
+      const Ints row = Whole(square * All(kDirectionCells)) + hn::ShiftRight<kDirectionShift>(turn);
+      end += static_cast<int>(StoreChosen(kInts, row, hn::RebindMask(kInts, near), &out.rows[end]));
     }
     end = std::min(end, out.first[centre] + kMostNeighbours);
   }
@@ -148,7 +147,7 @@ SimilarPairs KeepBest(const float* tagged, int padded_probe_count) {
 }  // namespace
 
 void FillTable(const UnpackedPrint& probe, NeighbourhoodTable& table) {
-  table.row_bytes = (probe.count + 63) / 64 * 64;
+  table.row_bytes = (probe.count + kLineBytes - 1) / kLineBytes * kLineBytes;
   table.rows = hwy::AllocateAligned<uint8_t>(kCells * table.row_bytes);
   std::fill_n(table.rows.get(), kCells * table.row_bytes, 0);
   table.crowding_discount.fill(0);
@@ -174,18 +173,27 @@ SimilarPairs FindSimilarPairs(const Points& probe, const NeighbourhoodTable& tab
   FindNeighbourRows(reference, neighbours);
 
   // fits[j][i]: how well the neighbours of reference minutia j fit probe minutia i.
-  const ByteTag bytes;
+  constexpr ByteTag bytes;
+  constexpr int kByteLanes = hn::MaxLanes(bytes);
   std::array<Column<uint8_t>, kMaxMinutiae> fits;
   Column<float> discounts;
   for (int j = 0; j < reference.count; ++j) {
-    for (int i = 0; i < probe.count; i += static_cast<int>(hn::Lanes(bytes))) {
-      auto sum = hn::Zero(bytes);
+    // A whole cache line at a time, since each loop over the neighbours ends in a misprediction.
+    for (int i = 0; i < probe.count; i += kLineBytes) {
+      hn::Vec<ByteTag> sums[kLineBytes / kByteLanes];
+      for (auto& sum : sums) sum = hn::Zero(bytes);
       for (int k = neighbours.first[j]; k < neighbours.first[j + 1]; ++k) {
-        sum = hn::SaturatedAdd(
-            sum, hn::Load(bytes, &table.rows[neighbours.rows[k] * table.row_bytes + i]));
+        const uint8_t* const line = &table.rows[neighbours.rows[k] * table.row_bytes + i];
+        for (int v = 0; v < std::ssize(sums); ++v) {
+          sums[v] = hn::SaturatedAdd(sums[v], hn::Load(bytes, line + v * kByteLanes));
+        }
       }
-      hn::Store(sum, bytes, &fits[j][i]);
+      for (int v = 0; v < std::ssize(sums); ++v) {
+        hn::Store(sums[v], bytes, &fits[j][i + v * kByteLanes]);
+      }
     }
+  }
+  for (int j = 0; j < reference.count; ++j) {
     discounts[j] = CrowdingDiscount(neighbours.first[j + 1] - neighbours.first[j]);
   }
 

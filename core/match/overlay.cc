@@ -43,7 +43,6 @@ constexpr float kRoughReachPx = 40;
 constexpr float kRoughOdds = 6;
 constexpr float kFineReachPx = 27;
 constexpr float kFineOdds = 12;
-constexpr int kCorrections = 2;
 // What holds a correction back: as much as this many pairs, this far apart.
 constexpr float kPriorPairs = 0.5F;
 constexpr float kPriorTurnLeverPx = 40;
@@ -103,45 +102,73 @@ struct Transform {
   int32_t turn;  // A fraction of a turn in 32 bits.
 };
 
-// Some of a reference's minutiae as they fall on the map.
-struct Landing {
-  Complex place;
-  Complex miss;  // From there to the probe's nearest minutia.
-  Floats misfit;
-  Floats unpaired_odds;
-};
-
-HWY_INLINE Landing Land(const Overlay::Map& map, const int32_t* minutiae,
-                        const Transform& transform) {
-  const Ints bits = hn::LoadU(kInts, minutiae);
-  const Ints coordinate = AllInts(PackedMinutia::kCoordinateMask);
-  const Complex stored = {
-      hn::ConvertTo(kFloats, bits & coordinate),
-      hn::ConvertTo(kFloats, hn::ShiftRight<PackedMinutia::kYShift>(bits) & coordinate)};
-  const Complex place = stored * All(transform.factor.real(), transform.factor.imag()) +
-                        All(transform.shift.real(), transform.shift.imag());
-  const Ints direction =
-      hn::ShiftLeft<24 - PackedMinutia::kDirectionShift>(bits) + AllInts(transform.turn);
-
-  // The map's rim is beyond the reach of every minutia, and stands for all that lies outside.
-  const auto cell_of = [](Floats px, int cells) HWY_ATTR {
-    return hn::Floor(
-        hn::Min(Positive(px * All(1.0F / kCellPx)), All(static_cast<float>(cells - 1))));
+// A reference's minutiae, and the cells of the map that they fall on.
+class Landings {
+ public:
+  struct Some {
+    Complex place;
+    Complex miss;  // From there to the probe's nearest minutia.
+    Floats misfit;
+    Floats unpaired_odds;
   };
-  const Floats square =
-      hn::MulAdd(cell_of(place.im, map.rows), All(static_cast<float>(map.columns)),
-                 cell_of(place.re, map.columns));
-  const Ints index = hn::ShiftLeft<4>(hn::ConvertTo(kInts, square)) |
-                     (hn::ShiftRight<28>(direction) & AllInts(kDirectionCells - 1));
-  const Ints cell = hn::GatherIndex(kInts, map.cells.get(), index);
 
-  const Complex miss = Complex{hn::ConvertTo(kFloats, cell & AllInts(1023)),
-                               hn::ConvertTo(kFloats, hn::ShiftRight<10>(cell) & AllInts(1023))} -
-                       place;
-  const Floats twist = TwistPx(hn::ShiftLeft<6>(cell), direction);
-  return {place, miss, hn::MulAdd(twist, twist, Norm(miss)),
-          hn::ConvertTo(kFloats, hn::ShiftRight<26>(cell) & AllInts(63)) * All(1 / kOddsSteps)};
-}
+  explicit Landings(PrintView reference) : count_(static_cast<int>(reference.size())) {
+    hn::Store(AllInts(0), kInts, &minutiae_[(count_ - 1) / kLanes * kLanes]);
+    std::memcpy(minutiae_.data(), reference.data(), reference.size_bytes());
+  }
+
+  int count() const { return count_; }
+
+  HWY_INLINE void Land(const Overlay::Map& map, const Transform& transform) {
+    // The map's rim is beyond the reach of every minutia, and stands for all that lies outside.
+    const auto cell_of = [](Floats px, int cells) HWY_ATTR {
+      return hn::Floor(
+          hn::Min(Positive(px * All(1.0F / kCellPx)), All(static_cast<float>(cells - 1))));
+    };
+    for (int i = 0; i < count_; i += kLanes) {
+      const Ints bits = hn::Load(kInts, &minutiae_[i]);
+      const Ints coordinate = AllInts(PackedMinutia::kCoordinateMask);
+      const Complex stored = {
+          hn::ConvertTo(kFloats, bits & coordinate),
+          hn::ConvertTo(kFloats, hn::ShiftRight<PackedMinutia::kYShift>(bits) & coordinate)};
+      const Complex place = stored * All(transform.factor.real(), transform.factor.imag()) +
+                            All(transform.shift.real(), transform.shift.imag());
+      const Ints direction =
+          hn::ShiftLeft<24 - PackedMinutia::kDirectionShift>(bits) + AllInts(transform.turn);
+      const Floats square =
+          hn::MulAdd(cell_of(place.im, map.rows), All(static_cast<float>(map.columns)),
+                     cell_of(place.re, map.columns));
+      Put(place.re, x_, i);
+      Put(place.im, y_, i);
+      hn::Store(direction, kInts, &directions_[i]);
+      hn::Store(hn::ShiftLeft<4>(Whole(square)) |
+                    (hn::ShiftRight<28>(direction) & AllInts(kDirectionCells - 1)),
+                kInts, &cells_[i]);
+    }
+    // In a loop of their own the reads overlap, and beat a vector's gather.
+    const int32_t* const cells = map.cells.get();
+    for (int i = 0; i < count_; i += kLanes) {
+      for (int k = i; k < i + kLanes; ++k) cells_[k] = cells[cells_[k]];
+    }
+  }
+
+  // From minutia `i` on, a lane each.
+  HWY_INLINE Some At(int i) const {
+    const Complex place = {Get(x_, i), Get(y_, i)};
+    const Ints cell = hn::Load(kInts, &cells_[i]);
+    const Complex miss = Complex{hn::ConvertTo(kFloats, cell & AllInts(1023)),
+                                 hn::ConvertTo(kFloats, hn::ShiftRight<10>(cell) & AllInts(1023))} -
+                         place;
+    const Floats twist = TwistPx(hn::ShiftLeft<6>(cell), hn::Load(kInts, &directions_[i]));
+    return {place, miss, hn::MulAdd(twist, twist, Norm(miss)),
+            hn::ConvertTo(kFloats, hn::ShiftRight<26>(cell) & AllInts(63)) * All(1 / kOddsSteps)};
+  }
+
+ private:
+  Column<int32_t> minutiae_, directions_, cells_;
+  Column<float> x_, y_;
+  int count_;
+};
 
 HWY_INLINE Floats Peak(Floats misfit, float reach) {
   const Floats bell = Bell(misfit, reach);
@@ -149,16 +176,15 @@ HWY_INLINE Floats Peak(Floats misfit, float reach) {
 }
 
 // Weighted least squares: the shift, turn and scale that take the minutiae to their partners.
-HWY_INLINE Transform Corrected(const Overlay::Map& map, std::span<const int32_t> minutiae,
-                               const Transform& transform) {
+HWY_INLINE Transform Corrected(const Landings& landings, const Transform& transform) {
   Floats total = All(0);
   Floats spread = All(0);
   Complex place = All(0, 0);
   Complex miss = All(0, 0);
   Complex moment = All(0, 0);
-  const auto count = static_cast<int>(minutiae.size());
+  const int count = landings.count();
   for (int i = 0; i < count; i += kLanes) {
-    const Landing landing = Land(map, &minutiae[i], transform);
+    const Landings::Some landing = landings.At(i);
     const Floats odds = All(kRoughOdds) * Peak(landing.misfit, kRoughReachPx);
     const Floats weight = hn::IfThenElseZero(Below(count, i), odds * Reciprocal(odds + All(1)));
     total += weight;
@@ -231,23 +257,18 @@ void DrawMap(PrintView probe, Overlay::Map& map) {
 }
 
 float FitOnMap(const Overlay::Map& map, PrintView reference, Placement placement) {
-  // A copy, so that whole vectors can be read.
-  Column<int32_t> padded;
-  const auto count = static_cast<int>(reference.size());
-  hn::Store(AllInts(0), kInts, &padded[(count - 1) / kLanes * kLanes]);
-  std::memcpy(padded.data(), reference.data(), reference.size_bytes());
-
   const std::complex<float> back = std::conj(UnitVectors()[placement.rotation_steps]);
   const std::complex<float> centre(placement.x + PackedMinutia::kCentre,
                                    placement.y + PackedMinutia::kCentre);
-  Transform transform = {back, -centre * back - std::complex<float>(map.left, map.top),
+  const Transform transform = {back, -centre * back - std::complex<float>(map.left, map.top),
                          static_cast<int32_t>(-uint32_t{placement.rotation_steps} << 24)};
-  for (int round = 0; round < kCorrections; ++round) {
-    transform = Corrected(map, std::span(padded.data(), count), transform);
-  }
+  Landings landings(reference);
+  landings.Land(map, transform);
+  landings.Land(map, Corrected(landings, transform));
+  const int count = landings.count();
   Floats total = All(0);
   for (int i = 0; i < count; i += kLanes) {
-    const Landing landing = Land(map, &padded[i], transform);
+    const Landings::Some landing = landings.At(i);
     const Floats odds =
         hn::MulAdd(All(kFineOdds), Peak(landing.misfit, kFineReachPx), landing.unpaired_odds);
     total += hn::IfThenElseZero(Below(count, i), RoughLog2(odds) - RoughLog2(All(1)));

@@ -1,14 +1,13 @@
 #include "core/search/leaders.h"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/search/leaders.cc"
 #include "hwy/foreach_target.h"  // Must come before highway.h.
 // Once for each target:
-#include "hwy/highway.h"
+#include "core/base/compress-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace whorl::HWY_NAMESPACE {
@@ -35,9 +34,7 @@ std::vector<uint32_t> PlacesAbove(Bar bar, std::span<const uint32_t> votes) {
   uint32_t place = 0;
   for (; place + hn::Lanes(words) <= votes.size(); place += hn::Lanes(words)) {
     const auto above = hn::LoadU(words, &votes[place]) > hn::Set(words, bar.vote);
-    hn::StoreU(hn::Compress(hn::Iota(words, 0) + hn::Set(words, place), above), words,
-               &places[found]);
-    found += hn::CountTrue(words, above);
+    found += StoreChosen(words, hn::Iota(words, 0) + hn::Set(words, place), above, &places[found]);
   }
   for (; place < votes.size(); ++place) {
     if (votes[place] > bar.vote) places[found++] = place;
@@ -52,7 +49,9 @@ std::vector<uint32_t> PlacesAbove(Bar bar, std::span<const uint32_t> votes) {
 std::vector<uint32_t> Leaders(std::span<const uint32_t> votes, size_t count) {
   Bar low = BarAt(0, votes);
   if (low.above <= count) return PlacesAbove(low, votes);
-  Bar high = {std::numeric_limits<uint32_t>::max(), 0};
+  uint32_t any_bits = 0;
+  for (const uint32_t vote : votes) any_bits |= vote;
+  Bar high = {any_bits, 0};
   while (high.vote - low.vote > 1 && low.above - high.above > count / 16) {
     const Bar middle = BarAt(std::midpoint(low.vote, high.vote), votes);
     (middle.above > count ? low : high) = middle;

@@ -13,16 +13,18 @@ namespace whorl {
 namespace {
 
 // How many of a million prints pass each sieve. Smaller galleries let a larger share through: these
-// numbers go with the square root of the size.
-constexpr float kOverlaidOfMillion = 12000;
-constexpr float kScreenedOfMillion = 600;
-constexpr float kComparedOfMillion = 120;
+// numbers go with the cube root of the size.
+constexpr float kOverlaidOfMillion = 7000;
+constexpr float kScreenedOfMillion = 350;
+constexpr float kComparedOfMillion = 48;
 constexpr float kLeastGallery = 40000;
+// The screen and the overlay miss different mates, so both rank those that are compared.
+constexpr float kLog2OddsPerDoubledStrength = 5;
 // Without hints the screen takes the overlay's place, and so gets more.
 constexpr float kScreenedWithoutHints = 4;
 // A small segment's votes are noisy, so it gives more than its share.
 constexpr size_t kLeastLeadersPerSegment = 32;
-constexpr size_t kPrefetchedPrints = 8;
+constexpr size_t kPrefetchedPrints = 16;
 
 void KeepBest(std::vector<Lead>& leads, size_t count) {
   if (leads.size() <= count) return;
@@ -33,14 +35,15 @@ void KeepBest(std::vector<Lead>& leads, size_t count) {
 // Sets each lead's likeness, while the prints of the next few come from memory.
 template <typename Rate>
 void RateEach(std::span<Lead> leads, const Rate& rate) {
-  for (size_t k = 0; k < leads.size() + kPrefetchedPrints; ++k) {
-    if (k < leads.size()) {
+  for (size_t first = 0; first < leads.size() + kPrefetchedPrints; first += kPrefetchedPrints) {
+    // Misses of the TLB overlap only if they are close, so a batch is asked for at once.
+    for (size_t k = first; k < std::min(first + kPrefetchedPrints, leads.size()); ++k) {
       const PrintView print = leads[k].print();
       for (size_t i = 0; i < print.size() + 15; i += 16) __builtin_prefetch(print.data() + i);
     }
-    if (k >= kPrefetchedPrints) {
-      Lead& lead = leads[k - kPrefetchedPrints];
-      lead.likeness = rate(lead);
+    if (first == 0) continue;
+    for (size_t k = first - kPrefetchedPrints; k < std::min(first, leads.size()); ++k) {
+      leads[k].likeness = rate(leads[k]);
     }
   }
 }
@@ -80,9 +83,17 @@ class Preselector {
   std::optional<Overlay> overlay_;
 };
 
-void AppendEveryPrint(const LiveSegment& segment, std::vector<Lead>& leads) {
+// That of the lead which has `rank` better ones, or of the last; 0 without leads.
+float LikenessAtRank(std::vector<Lead>& leads, size_t rank) {
+  if (leads.empty()) return 0;
+  const auto place = leads.begin() + std::min(rank, leads.size() - 1);
+  std::ranges::nth_element(leads, place, std::greater(), &Lead::likeness);
+  return place->likeness;
+}
+
+void AppendEveryPrint(const LiveSegment& segment, float likeness, std::vector<Lead>& leads) {
   for (uint32_t slot = 0; slot < segment->size(); ++slot) {
-    if (segment.IsLive(slot)) leads.push_back({&*segment, slot});
+    if (segment.IsLive(slot)) leads.push_back({&*segment, slot, likeness});
   }
 }
 
@@ -90,7 +101,7 @@ void AppendEveryPrint(const LiveSegment& segment, std::vector<Lead>& leads) {
 struct Quotas {
   Quotas(size_t prints, const Index& index, float share, const SearchOptions& options) {
     const float scale = share * options.effort *
-                        std::sqrt(std::max(static_cast<float>(prints), kLeastGallery) / 1e6F);
+                        std::cbrt(std::max(static_cast<float>(prints), kLeastGallery) / 1e6F);
     // One print of the probe may be the only one that all the candidates have.
     const auto least =
         std::lrint(std::max(1.0F, 2 * share) * static_cast<float>(options.max_candidates));
@@ -140,22 +151,26 @@ std::vector<Lead> Shortlist(std::span<const LiveSegment* const> segments, const 
     for (const Part& part : parts) std::ranges::copy(part.leads, std::back_inserter(leads));
     if (index.GivesHints()) KeepBest(leads, quotas.screened);
   }
+  // A print that has met no sieve yet starts among the better ones.
+  const float unsieved = LikenessAtRank(leads, quotas.compared / 2);
   for (const LiveSegment* segment : segments) {
-    if (skips_index(segment)) AppendEveryPrint(*segment, leads);
+    if (skips_index(segment)) AppendEveryPrint(*segment, unsieved, leads);
   }
 
-  const auto rate_all = [&](uint64_t SearchWork::*counter,
-                            float (Matcher::*rate)(PrintView) const) {
+  const auto rate_all = [&](uint64_t SearchWork::*counter, const auto& rate) {
     progress.Count(counter, leads.size());
-    progress.ForEachPart(leads, SearchProgress::kPrintsPerTask, [&](std::span<Lead> part) {
-      RateEach(part, [&](const Lead& lead) { return (probe.matcher.*rate)(lead.print()); });
-    });
+    progress.ForEachPart(leads, SearchProgress::kPrintsPerTask,
+                         [&](std::span<Lead> part) { RateEach(part, rate); });
   };
   if (leads.size() > quotas.compared) {
-    rate_all(&SearchWork::prints_screened, &Matcher::Screen);
+    rate_all(&SearchWork::prints_screened, [&](const Lead& lead) {
+      const float strength = probe.matcher.Screen(lead.print());
+      return lead.likeness + kLog2OddsPerDoubledStrength * std::log2(strength + 1);
+    });
     KeepBest(leads, quotas.compared);
   }
-  rate_all(&SearchWork::prints_compared, &Matcher::Compare);
+  rate_all(&SearchWork::prints_compared,
+           [&](const Lead& lead) { return probe.matcher.Compare(lead.print()); });
   return leads;
 }
 
