@@ -261,7 +261,7 @@ float FitOnMap(const Overlay::Map& map, PrintView reference, Placement placement
   const std::complex<float> centre(placement.x + PackedMinutia::kCentre,
                                    placement.y + PackedMinutia::kCentre);
   const Transform transform = {back, -centre * back - std::complex<float>(map.left, map.top),
-                         static_cast<int32_t>(-uint32_t{placement.rotation_steps} << 24)};
+                               static_cast<int32_t>(-uint32_t{placement.rotation_steps} << 24)};
   Landings landings(reference);
   landings.Land(map, transform);
   landings.Land(map, Corrected(landings, transform));
