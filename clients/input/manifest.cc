@@ -88,6 +88,15 @@ bool IsRoundedNumber(const std::string& id) {
          absl::SimpleAtod(absl::StrReplaceAll(id, {{",", "."}}), &unused);
 }
 
+// What spreadsheets and databases write where a value is missing, which would also be one id for
+// many people. Errors such as #N/A and #REF! are spelt differently in each language.
+bool IsMissingValue(const std::string& id) {
+  constexpr std::array kWords = {"#NV", "#N/A", "#N/B", "#N/D", "N/A", "n/a",  "NA",
+                                 "NaN", "nan",  "NULL", "null", "\\N", "None", "-"};
+  return std::ranges::count(kWords, id) > 0 ||
+         (id.starts_with('#') && (id.ends_with('!') || id.ends_with('?')));
+}
+
 absl::StatusOr<int> ParseDpi(const std::string& cell) {
   if (cell.empty()) return 0;
   double dpi = 0;
@@ -153,6 +162,7 @@ class Builder {
   absl::Status Read(const Cells& cells, ManifestRow& row, ManifestSubject& subject) const {
     const std::string& id = CellAt(cells, header_.subject);
     if (id.empty()) return Invalid("it names no subject; fill that in on every row");
+    if (IsMissingValue(id)) return Invalid(id, " stands for a missing value; fill in the id");
     if (IsRoundedNumber(id)) {
       return Invalid("a spreadsheet has rounded the id to ", id, "; format that column as text");
     }

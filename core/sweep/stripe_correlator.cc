@@ -20,9 +20,12 @@ void AddRowDots(const int16_t* line, int shifts, const int16_t* pairs, int pair_
   const hn::CappedTag<int32_t, 16> d32;
   const hn::Repartition<int16_t, decltype(d32)> d16;
   const hn::Rebind<float, decltype(d32)> df;
+  // A block's shifts lie far apart. Given neighbours, GCC carries their loads from one round to the
+  // next, and runs out of registers.
   constexpr int kBlock = 8;
+  const int apart = shifts / kBlock;
   for (int lane = 0; lane < lanes; lane += static_cast<int>(hn::Lanes(d32))) {
-    for (int shift = 0; shift < shifts; shift += kBlock) {
+    for (int shift = 0; shift < apart; ++shift) {
       hn::Vec<decltype(d32)> low[kBlock];
       hn::Vec<decltype(d32)> high[kBlock];
       for (int i = 0; i < kBlock; ++i) low[i] = high[i] = hn::Zero(d32);
@@ -31,13 +34,13 @@ void AddRowDots(const int16_t* line, int shifts, const int16_t* pairs, int pair_
         HWY_UNROLL(8)
         for (int i = 0; i < kBlock; ++i) {
           int32_t both = 0;
-          std::memcpy(&both, line + shift + i + 2 * pair, sizeof both);
+          std::memcpy(&both, line + shift + i * apart + 2 * pair, sizeof both);
           low[i] = hn::ReorderWidenMulAccumulate(d32, hn::BitCast(d16, hn::Set(d32, both)), column,
                                                  low[i], high[i]);
         }
       }
       for (int i = 0; i < kBlock; ++i) {
-        float* out = dots + (shift + i) * lanes + lane;
+        float* out = dots + (shift + i * apart) * lanes + lane;
         const auto dot = hn::ConvertTo(df, hn::RearrangeToOddPlusEven(low[i], high[i]));
         hn::StoreU(hn::Add(hn::LoadU(df, out), dot), df, out);
       }

@@ -156,6 +156,13 @@ def test_what_would_mix_people_up_is_refused(enroll, stored, tmp_path):
     assert report[2]["refused_subject"] == "'=cmd()"
 
 
+@pytest.mark.parametrize("missing", ["#N/A", "#REF!", "#NAME?", "NULL", "NaN"])
+def test_a_missing_value_is_no_id(enroll, stored, missing):
+    rows = [[missing, "1", "prints/1_1.ist"], [missing, "2", "prints/2_1.ist"]]
+    assert "missing value" in enroll(saved([ROWS[0], *rows]), status=ERROR).stderr
+    assert stored() == {}
+
+
 def test_a_dry_run_reads_every_file_and_stores_nothing(enroll, stored, prints):
     (prints / "3_1.ist").write_bytes(b"FMR\0")
     report = json.loads(enroll(saved(ROWS), "--dry-run", "--json", status=ERROR).stdout)
