@@ -19,7 +19,7 @@ namespace {
 // subject may have any one of them and no other; each mate just has more chances to be found.
 constexpr float kFullSearches = 1.5F;
 // Subjects that get all their prints compared, for each candidate that is asked for.
-constexpr float kFusedPerCandidate = 1.5F;
+constexpr float kFusedPerCandidate = 1.2F;
 constexpr int kLeastCandidates = 10;
 
 // Leaves the `count` best, in order.

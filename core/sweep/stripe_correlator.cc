@@ -22,7 +22,7 @@ void AddRowDots(const int16_t* line, int shifts, const int16_t* pairs, int pair_
   const hn::Rebind<float, decltype(d32)> df;
   // A block's shifts lie far apart. Given neighbours, GCC carries their loads from one round to the
   // next, and runs out of registers.
-  constexpr int kBlock = 8;
+  constexpr int kBlock = 4;
   const int apart = shifts / kBlock;
   for (int lane = 0; lane < lanes; lane += static_cast<int>(hn::Lanes(d32))) {
     for (int shift = 0; shift < apart; ++shift) {
@@ -33,9 +33,9 @@ void AddRowDots(const int16_t* line, int shifts, const int16_t* pairs, int pair_
         const auto column = hn::LoadU(d16, pairs + 2 * (pair * lanes + lane));
         HWY_UNROLL(8)
         for (int i = 0; i < kBlock; ++i) {
-          int32_t both = 0;
+          float both = 0;  // As an integer, GCC would not broadcast it straight from memory.
           std::memcpy(&both, line + shift + i * apart + 2 * pair, sizeof both);
-          low[i] = hn::ReorderWidenMulAccumulate(d32, hn::BitCast(d16, hn::Set(d32, both)), column,
+          low[i] = hn::ReorderWidenMulAccumulate(d32, hn::BitCast(d16, hn::Set(df, both)), column,
                                                  low[i], high[i]);
         }
       }
