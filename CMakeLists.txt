@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Whorl VERSION 0.1.0 DESCRIPTION "Fingerprint identification server" LANGUAGES C CXX)
 
 # A project that takes Whorl in by FetchContent gets the libraries alone.

@@ -22,7 +22,6 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "whorl" / "clang-tidy"
-PLUGIN_SOURCE = ROOT / ".ci" / "own_code_only.cc"
 
 # An entry of compile_commands.json.
 Unit = dict[str, str]
@@ -43,7 +42,7 @@ def files_read(units: list[Unit], jobs: int) -> dict[str, list[str]]:
         json.dump(units, database)
         database.flush()
         rules = output_of(
-            "clang-scan-deps-14", f"-j={jobs}", "-compilation-database", database.name
+            "clang-scan-deps-22", f"-j={jobs}", "-compilation-database", database.name
         )
     # Each rule is "object: source header...".
     words = [shlex.split(rule) for rule in rules.replace("\\\n", " ").splitlines()]
@@ -56,16 +55,6 @@ def stamp_of(unit: Unit, files: list[str], settings: str) -> Path:
     return CACHE / hashlib.sha256("\n".join(lines).replace(str(ROOT), "").encode()).hexdigest()
 
 
-def build_plugin() -> Path:
-    plugin = CACHE / f"{digest_of(str(PLUGIN_SOURCE))}.so"
-    if not plugin.exists():
-        flags = output_of("llvm-config-14", "--cxxflags").split()
-        unfinished = plugin.with_suffix(f".{os.getpid()}")
-        output_of("g++", "-shared", "-fPIC", *flags, PLUGIN_SOURCE, "-o", unfinished)
-        unfinished.rename(plugin)
-    return plugin
-
-
 def generate_headers() -> None:
     """Also brings the compile commands up to date."""
     output_of("ninja", "-C", BUILD, "build.ninja")
@@ -73,8 +62,8 @@ def generate_headers() -> None:
     output_of("ninja", "-C", BUILD, *re.findall(r"^[^/].*\.pb\.h(?=:)", targets, re.MULTILINE))
 
 
-def passes(plugin: Path, source: str, stamp: Path) -> bool:
-    command = ["clang-tidy-14", "--quiet", f"--load={plugin}", f"-p={BUILD}", source]
+def passes(source: str, stamp: Path) -> bool:
+    command = ["clang-tidy-22", "--quiet", f"-p={BUILD}", source]
     result = subprocess.run(command, check=False, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
@@ -90,7 +79,7 @@ def main() -> int:
     arguments = parser.parse_args()
 
     paths = [file.resolve() for file in arguments.files]
-    sources = [str(path) for path in paths if path.suffix == ".cc" and path != PLUGIN_SOURCE]
+    sources = [str(path) for path in paths if path.suffix == ".cc"]
     if not sources:
         return 0
     generate_headers()
@@ -102,15 +91,14 @@ def main() -> int:
         return 1
 
     CACHE.mkdir(parents=True, exist_ok=True)
-    version = output_of("clang-tidy-14", "--version").splitlines()[0]
+    version = output_of("clang-tidy-22", "--version").splitlines()[0]
     settings = version + (ROOT / ".clang-tidy").read_text()
     files = files_read([units[source] for source in sources], arguments.jobs)
     stamps = {source: stamp_of(units[source], files[source], settings) for source in sources}
     due = {source: stamp for source, stamp in stamps.items() if not stamp.exists()}
     print(f"clang-tidy: {len(due)} to check, {len(sources) - len(due)} unchanged", flush=True)
-    check = functools.partial(passes, build_plugin())
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = list(pool.map(check, due.keys(), due.values()))
+        results = list(pool.map(passes, due.keys(), due.values()))
     return 0 if all(results) else 1
 
 

@@ -21,7 +21,7 @@ mkdir -p "$whorl_tools/bin"
 PATH=$PATH:$whorl_tools/bin
 provide biome biome=2.4
 provide buf buf=1.66
-provide grpc_csharp_plugin libgrpc=1.78
+provide grpc_csharp_plugin libgrpc=1.83
 provide grpcurl grpcurl=1.9
 provide promtool prometheus=2.34
 provide ruff ruff=0.16

@@ -1,8 +1,13 @@
 # How every Whorl library, program and test is declared.
 
-set(CMAKE_CXX_STANDARD 20)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Whorl needs GCC 16, not ${CMAKE_CXX_COMPILER_VERSION}: see docs/install.md")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -13,13 +18,11 @@ if(CCACHE AND PROJECT_IS_TOP_LEVEL)
 endif()
 
 function(whorl_compile_options target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  # Without errno, sqrt and its kin compile to one instruction. GCC 12's -Wrestrict misfires on
-  # std::string concatenation (GCC bug 105329).
+  target_compile_features(${target} PUBLIC cxx_std_23)
+  # Without errno, sqrt and its kin compile to one instruction. Debian's Abseil includes
+  # <ciso646>, which draws a #warning.
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -fno-math-errno
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
-    $<$<BOOL:${WHORL_WERROR}>:-Werror>)
+    -Wall -Wextra -Wno-cpp -fno-math-errno $<$<BOOL:${WHORL_WERROR}>:-Werror>)
 endfunction()
 
 # Lets `target` and its dependents include the current folder by its path from the project's root.

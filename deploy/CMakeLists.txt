@@ -1,5 +1,15 @@
 # What is installed beside the programs, and the Debian packages that `cpack` makes of it all.
 
+# The compiler's C++ runtime is newer than Debian's, so the programs bring it along.
+set(runtime_dir ${CMAKE_INSTALL_LIBDIR}/whorl)
+foreach(library libstdc++.so.6 libgcc_s.so.1)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
+    OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  file(REAL_PATH ${path} path)
+  install(FILES ${path} RENAME ${library} DESTINATION ${runtime_dir})
+endforeach()
+cmake_path(RELATIVE_PATH runtime_dir BASE_DIRECTORY ${CMAKE_INSTALL_BINDIR})
+set_target_properties(whorl whorld PROPERTIES INSTALL_RPATH $ORIGIN/${runtime_dir})
 install(TARGETS whorl whorld)
 
 install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND

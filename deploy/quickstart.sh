@@ -6,6 +6,7 @@ set -euo pipefail
 if [[ -z ${WHORL_BIN:-} ]]; then
   cd "$(dirname "$0")/.."
   deploy/install-packages.sh build
+  source deploy/toolchain.sh
   # A new tree leaves out the tests, which need more packages.
   [[ -f build/build.ninja ]] || cmake -S . -B build -G Ninja -DWHORL_BUILD_TESTS=OFF
   cmake --build build --parallel "$(nproc)" --target whorld whorl

@@ -14,6 +14,7 @@
 #   packages   the packages, with the core by FetchContent too
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source deploy/toolchain.sh
 
 at_full_size() {
   tests/run.sh --show-only >/dev/null

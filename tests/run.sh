@@ -5,6 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 deploy/install-packages.sh build test package
+source deploy/toolchain.sh
 cmake -S . -B build -G Ninja -DWHORL_BUILD_TESTS=ON -DWHORL_WERROR=ON
 cmake --build build --parallel "$(nproc)"
 ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

@@ -5,6 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 deploy/install-packages.sh build test sanitize
+source deploy/toolchain.sh
 cmake --preset "$1" --log-level=WARNING
 read -ra targets <<<"${2:-all}"
 cmake --build "build-$1" --parallel "$(nproc)" --target "${targets[@]}"

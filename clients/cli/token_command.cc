@@ -62,7 +62,7 @@ absl::Status AppendLine(const std::string& path, std::string line) {
 
 // A shell's `> alice.token` makes a file that everyone may read.
 void KeepOutputPrivate() {
-  struct stat output {};
+  struct stat output{};
   if (fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode)) fchmod(STDOUT_FILENO, 0600);
 }
 

@@ -231,9 +231,8 @@ absl::StatusOr<Report> StudyImages(const Fingers<GreyImage>& images,
   }
   for (const double reference : options.reference_speeds_cm_per_s) {
     WHORL_ASSIGN_OR_RETURN(const std::vector<Curve> curves,
-                           Vary(images, options, options.speeds_cm_per_s, [&](double speed) {
-                             return Condition{reference, speed};
-                           }));
+                           Vary(images, options, options.speeds_cm_per_s,
+                                [&](double speed) { return Condition{reference, speed}; }));
     add({absl::StrCat("speed-", reference), absl::StrCat("References at ", reference, " cm/s"),
          speed_axis, eer_axis, curves});
     for (size_t i = 0; i < curves.size(); ++i) {
@@ -244,9 +243,8 @@ absl::StatusOr<Report> StudyImages(const Fingers<GreyImage>& images,
   report.plots.insert(report.plots.end(), by_matcher.begin(), by_matcher.end());
 
   WHORL_ASSIGN_OR_RETURN(const std::vector<Curve> turned,
-                         Vary(images, options, options.rotations_degrees, [&](double degrees) {
-                           return Condition{usual, usual, degrees};
-                         }));
+                         Vary(images, options, options.rotations_degrees,
+                              [&](double degrees) { return Condition{usual, usual, degrees}; }));
   const Axis rotation_axis = {"added rotation, degrees"};
   add({"rotation", absl::StrCat("Rotation at ", usual, " cm/s"), rotation_axis, eer_axis, turned});
   return report;

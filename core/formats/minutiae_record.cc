@@ -256,7 +256,7 @@ absl::StatusOr<Record> ReadMinutiaeRecord(std::string_view file) {
 
 MinutiaeView ToView(std::span<const RatedMinutia> minutiae, int position_code, int width,
                     int height) {
-  const auto origin = [&](float Minutia::*axis) {
+  const auto origin = [&](float Minutia::* axis) {
     const auto ends = std::ranges::minmax(minutiae, {}, axis);
     const bool fits = ends.min.*axis >= 0 && ends.max.*axis < kMaxCoordinate;
     return fits ? 0 : std::floor(ends.min.*axis);

@@ -11,7 +11,7 @@ namespace whorl {
 
 // Where, along one axis, a Print that is made of `minutiae` has its origin: in their middle, a
 // whole number of pixels from the first.
-inline float CentreOf(std::span<const Minutia> minutiae, float Minutia::*coordinate) {
+inline float CentreOf(std::span<const Minutia> minutiae, float Minutia::* coordinate) {
   const auto [low, high] = std::ranges::minmax_element(minutiae, {}, coordinate);
   return (*low).*coordinate + std::floor(std::rint((*high).*coordinate - (*low).*coordinate) / 2);
 }

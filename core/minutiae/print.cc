@@ -17,7 +17,7 @@ static_assert(std::endian::native == std::endian::little);
 // Maps one coordinate of every minutia to its packed value.
 class Axis {
  public:
-  static absl::StatusOr<Axis> Of(std::span<const Minutia> minutiae, float Minutia::*coordinate) {
+  static absl::StatusOr<Axis> Of(std::span<const Minutia> minutiae, float Minutia::* coordinate) {
     const auto [low, high] = std::ranges::minmax_element(minutiae, {}, coordinate);
     const float span = (*high).*coordinate - (*low).*coordinate;
     if (span > kMaxPrintSpan) {

@@ -32,7 +32,7 @@ class SearchProgress {
     });
   }
 
-  void Count(uint64_t SearchWork::*counter, uint64_t amount) {
+  void Count(uint64_t SearchWork::* counter, uint64_t amount) {
     std::atomic_ref(work_.*counter).fetch_add(amount, std::memory_order_relaxed);
   }
 

@@ -157,7 +157,7 @@ std::vector<Lead> Shortlist(std::span<const LiveSegment* const> segments, const 
     if (skips_index(segment)) AppendEveryPrint(*segment, unsieved, leads);
   }
 
-  const auto rate_all = [&](uint64_t SearchWork::*counter, const auto& rate) {
+  const auto rate_all = [&](uint64_t SearchWork::* counter, const auto& rate) {
     progress.Count(counter, leads.size());
     progress.ForEachPart(leads, SearchProgress::kPrintsPerTask,
                          [&](std::span<Lead> part) { RateEach(part, rate); });

@@ -8,6 +8,3 @@ whorl_library(sweep
     ridges/warp.cc ridges/wave_bank.cc ridges/wave_minutiae.cc ridges/paced_sweep.cc
   DEPS whorl::base whorl::minutiae whorl::search
   PRIVATE_DEPS whorl::match absl::str_format absl::strings hwy::hwy)
-# The kernels shuffle bytes, which Highway's one-lane fallback cannot. It shuns its 16-lane one on
-# GCC before 12.3; the tests run that one too.
-target_compile_definitions(whorl_sweep PRIVATE HWY_BROKEN_EMU128=0)

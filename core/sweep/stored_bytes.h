@@ -14,13 +14,13 @@
 namespace whorl {
 
 template <typename T>
-requires std::has_unique_object_representations_v<T>
+  requires std::has_unique_object_representations_v<T>
 void Put(const T& value, std::string& bytes) {
   bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
 template <typename T>
-requires std::has_unique_object_representations_v<T>
+  requires std::has_unique_object_representations_v<T>
 void Put(const std::vector<T>& values, std::string& bytes) {
   Put(static_cast<uint32_t>(values.size()), bytes);
   bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));

@@ -1,8 +1,10 @@
 # From the root of the checkout: docker build -f deploy/container/Dockerfile -t whorl .
 
 FROM debian:12-slim AS build
+COPY --from=mambaorg/micromamba:2 /bin/micromamba /usr/local/bin/
 COPY . /src
-RUN /src/deploy/build-packages.sh
+RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates \
+    && /src/deploy/build-packages.sh
 
 FROM debian:12-slim
 RUN --mount=from=build,source=/src/build/packages,target=/packages \

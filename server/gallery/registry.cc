@@ -208,7 +208,9 @@ absl::StatusOr<size_t> Registry::Purge() {
   const absl::MutexLock lock(&purge_mutex_);
   return store_->Purge([this] {
     // An erasure is stored a moment before it reaches the catalog.
-    { const absl::MutexLock published(&group_mutex_); }
+    {
+      const absl::MutexLock published(&group_mutex_);
+    }
     absl::Status status;
     for (const GalleryHandle& gallery : galleries()) status.Update(gallery->prints_->Purge());
     return status;

@@ -53,7 +53,7 @@ TEST(Print, CountsMinutiaeBeforeMergingRepeats) {
 
 TEST(Print, RefusesWhatNoFingerHas) {
   Random random(3);
-  for (float Minutia::*field : {&Minutia::x, &Minutia::y, &Minutia::direction}) {
+  for (float Minutia::* field : {&Minutia::x, &Minutia::y, &Minutia::direction}) {
     for (const float value : {NAN, INFINITY}) {
       std::vector<Minutia> minutiae = Scattered(20, 300, 300, random);
       minutiae[4].*field = value;

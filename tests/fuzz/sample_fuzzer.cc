@@ -141,10 +141,7 @@ const Registration image_records({.name = "image_record", .seeds = ImageRecordSe
 const Registration transactions({.name = "transaction", .seeds = TransactionSeeds, .run = Read});
 const Registration xyt({.name = "xyt", .seeds = XytSeeds, .run = Read});
 const Registration wsq({.name = "wsq",
-                        .seeds =
-                            [] {
-                              return Seeds{SmallWsq(false), SmallWsq(true)};
-                            },
+                        .seeds = [] { return Seeds{SmallWsq(false), SmallWsq(true)}; },
                         .run = Decode});
 const Registration images({.name = "image", .seeds = ImageSeeds, .run = Decode});
 const Registration extractor({.name = "extractor",

@@ -30,7 +30,7 @@ std::optional<Subject> ToSubject(const Impression& impression) {
   // A print is centred and sorted, so each of its minutiae must be found among the candidates.
   Subject subject{*std::move(print), {}};
   const std::vector<Minutia> centred = subject.print.Unpack();
-  const auto shift = [&](float Minutia::*axis) {
+  const auto shift = [&](float Minutia::* axis) {
     return std::ranges::min(minutiae, {}, axis).*axis - std::ranges::min(centred, {}, axis).*axis;
   };
   const float shift_x = shift(&Minutia::x);

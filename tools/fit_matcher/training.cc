@@ -176,8 +176,7 @@ Network TrainNetwork(const Corpus& corpus, Random& random) {
       corpus.Weigh(network, genuine);
       corpus.Weigh(network, impostor);
     }
-    Thin(
-        genuine, [](const Pair& pair) { return pair.ratio > 25 ? 0.05F : 1.0F; }, random);
+    Thin(genuine, [](const Pair& pair) { return pair.ratio > 25 ? 0.05F : 1.0F; }, random);
     KeepHard(impostor, random);
     std::vector<Example> examples;
     AddExamples(corpus, genuine, true, 1, examples);

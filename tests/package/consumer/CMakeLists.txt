@@ -1,5 +1,5 @@
 # Somebody else's project, which gets Whorl in either of the two ways.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Consumer LANGUAGES C CXX)
 
 if(WHORL_URL)
