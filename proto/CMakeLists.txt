@@ -28,5 +28,6 @@ endforeach()
 
 add_library(whorl_rpc STATIC)
 add_library(whorl::rpc ALIAS whorl_rpc)
+target_compile_options(whorl_rpc PRIVATE -Wno-cpp)
 target_link_libraries(whorl_rpc PUBLIC whorl::messages gRPC::grpc++)
 whorl_generate(whorl_rpc service grpc .grpc.pb)

@@ -47,7 +47,7 @@ absl::StatusOr<BackupInfo> Choose(const rocksdb::BackupEngineReadOnly& engine,
       std::max(whole.empty() ? 0 : whole.back().backup_id, damaged.empty() ? 0 : damaged.back()));
   const auto found = std::ranges::find(whole, wanted, &rocksdb::BackupInfo::backup_id);
   if (found != whole.end()) return Describe(*found);
-  if (std::ranges::count(damaged, wanted) == 0) {
+  if (!std::ranges::contains(damaged, wanted)) {
     return absl::NotFoundError(absl::StrCat("there is no backup ", wanted));
   }
   return absl::DataLossError(

@@ -210,7 +210,7 @@ class BenchCommand : public RemoteCommand {
       CallKind kind = {share.first, 1, PrepareFor(share.first, client, newcomers)};
       const bool weighed = share.second.empty() || (absl::SimpleAtod(share.second, &kind.weight) &&
                                                     kind.weight > 0 && kind.weight <= 1e9);
-      if (!kind.prepare || !weighed || std::ranges::count(mix, kind.name, &CallKind::name) > 0) {
+      if (!kind.prepare || !weighed || std::ranges::contains(mix, kind.name, &CallKind::name)) {
         return absl::InvalidArgumentError(absl::StrCat(
             "--mix: '", entry, "' is not a new CALL or CALL=SHARE; see `whorl bench --help`"));
       }

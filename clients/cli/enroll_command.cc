@@ -94,10 +94,12 @@ class EnrollCommand : public RemoteCommand {
     if (id_source_ == "stem") plan_.id_source = IdSource::kStem;
     if (id_source_ == "folder") plan_.id_source = IdSource::kFolder;
     if (id_field_) plan_.id_source = IdSource::kContent;
-    const std::vector<PlannedSubject> subjects =
-        reader_.is_ordered()
-            ? std::vector<PlannedSubject>{{plan_.id_prefix + *plan_.only_id, paths_}}
-            : PlanEnrolment(paths_, plan_);
+    std::vector<PlannedSubject> subjects;
+    if (reader_.is_ordered()) {
+      subjects.push_back({plan_.id_prefix + *plan_.only_id, paths_});
+    } else {
+      subjects = PlanEnrolment(paths_, plan_);
+    }
 
     Tally tally(subjects.size());
     if (dry_run_) tally.MarkDryRun();

@@ -93,11 +93,11 @@ class ExportCommand : public RemoteCommand {
           "you have no role in some galleries; name the others with --gallery");
     }
     for (const std::string& name : names) {
-      if (std::ranges::count(galleries, name, &v1::Gallery::name) > 0) continue;
+      if (std::ranges::contains(galleries, name, &v1::Gallery::name)) continue;
       return absl::NotFoundError("there is no gallery \"" + name + "\" in which you have a role");
     }
     std::erase_if(galleries, [&](const v1::Gallery& one) {
-      return std::ranges::count(names, one.name()) == 0;
+      return !std::ranges::contains(names, one.name());
     });
     return galleries;
   }

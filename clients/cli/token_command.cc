@@ -42,9 +42,9 @@ std::string HashOf(const std::string& token) {
   return "sha256:" + Hex(digest);
 }
 
-bool IsName(const std::string& name, const char* marks) {
+bool IsName(const std::string& name, std::string_view marks) {
   return !name.empty() && name.size() <= 64 && std::ranges::all_of(name, [marks](char character) {
-    return absl::ascii_isalnum(character) || absl::StrContains(marks, character);
+    return absl::ascii_isalnum(character) || marks.contains(character);
   });
 }
 

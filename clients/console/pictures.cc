@@ -39,7 +39,7 @@ GreyImage MiddleOfStripes(const Sweep& sweep, int height) {
   for (int i = 0; i < sweep.stripe_count(); ++i) {
     const auto middle = sweep.stripe(i).subspan((sensor.stripe_height - lines) / 2 * sensor.width,
                                                 lines * sensor.width);
-    image.pixels.insert(image.pixels.end(), middle.begin(), middle.end());
+    image.pixels.append_range(middle);
   }
   return image;
 }

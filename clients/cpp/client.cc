@@ -39,14 +39,14 @@ bool MayPass(const grpc::Status& status) {
 std::string CauseOfNoConnection(const std::string& message) {
   const size_t colon = message.rfind(": ");
   std::string cause = colon == std::string::npos ? message : message.substr(colon + 2);
-  if (absl::StrContains(message, "handshake") || absl::StrContains(message, "Peer name")) {
+  if (message.contains("handshake") || message.contains("Peer name")) {
     return absl::StrCat("TLS failed; check the server's name and certificate (", cause, ")");
   }
-  if (absl::StrContains(message, "Socket closed") || absl::StrContains(message, "reset by peer")) {
+  if (message.contains("Socket closed") || message.contains("reset by peer")) {
     return "it hung up; it may want TLS or a client certificate";
   }
   // gRPC drops each address for which it cannot set up the credentials.
-  if (absl::StrContains(message, "empty address list")) {
+  if (message.contains("empty address list")) {
     return "a certificate or key is not valid PEM, or they do not belong together";
   }
   return cause;

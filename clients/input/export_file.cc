@@ -39,8 +39,7 @@ bool ParseJson(std::string_view line, google::protobuf::Message& message) {
 
 std::optional<v1::CreateGalleryRequest> ParseGallery(std::string_view line) {
   v1::CreateGalleryRequest gallery;
-  const bool is_gallery = line.size() <= kMaxShortLineBytes &&
-                          line.find("\"settings\"") != std::string_view::npos &&
+  const bool is_gallery = line.size() <= kMaxShortLineBytes && line.contains("\"settings\"") &&
                           ParseJson(line, gallery);
   return is_gallery ? std::optional(gallery) : std::nullopt;
 }

@@ -75,9 +75,8 @@ absl::StatusOr<Header> FindHeader(std::string_view text) {
 }
 
 absl::Status CheckEncoding(std::string_view text) {
-  const bool is_text = text.find('\0') == std::string_view::npos &&
-                       google::protobuf::internal::IsStructurallyValidUTF8(
-                           text.data(), static_cast<int>(text.size()));
+  const bool is_text = !text.contains('\0') && google::protobuf::internal::IsStructurallyValidUTF8(
+                                                   text.data(), static_cast<int>(text.size()));
   return is_text ? absl::OkStatus() : Invalid("it is not UTF-8 text; save it as \"CSV UTF-8\"");
 }
 
@@ -93,7 +92,7 @@ bool IsRoundedNumber(const std::string& id) {
 bool IsMissingValue(const std::string& id) {
   constexpr std::array kWords = {"#NV", "#N/A", "#N/B", "#N/D", "N/A", "n/a",  "NA",
                                  "NaN", "nan",  "NULL", "null", "\\N", "None", "-"};
-  return std::ranges::count(kWords, id) > 0 ||
+  return std::ranges::contains(kWords, id) ||
          (id.starts_with('#') && (id.ends_with('!') || id.ends_with('?')));
 }
 
@@ -122,8 +121,8 @@ class Builder {
     }
     for (size_t column = 0; column < header_.names.size(); ++column) {
       const std::string& name = header_.names[column];
-      if (name.empty() || std::ranges::count(used, column) > 0) continue;
-      if (std::ranges::count(used, header_.Find({KeyOf(name)})) > 0) {
+      if (name.empty() || std::ranges::contains(used, column)) continue;
+      if (std::ranges::contains(used, header_.Find({KeyOf(name)}))) {
         return Invalid("two columns are named \"", name, "\"");
       }
       manifest_.ignored_columns.push_back(name);

@@ -179,7 +179,7 @@ size_t SweepStudyOptions::TrialCount() const {
 
 absl::StatusOr<Report> StudySweeps(const Fingers<Sweep>& sweeps, const SweepStudyOptions& options) {
   const auto size = [](const std::vector<Sweep>& finger) { return finger.size(); };
-  if (sweeps.size() < 2 || std::ranges::count(sweeps, 0, size) > 0 ||
+  if (sweeps.size() < 2 || std::ranges::contains(sweeps, 0, size) ||
       std::ranges::count(sweeps, 1, size) == std::ssize(sweeps)) {
     return absl::InvalidArgumentError(
         "an evaluation needs two fingers, and two impressions of one");
@@ -240,7 +240,7 @@ absl::StatusOr<Report> StudyImages(const Fingers<GreyImage>& images,
           {absl::StrCat("reference ", reference, " cm/s"), curves[i].points});
     }
   }
-  report.plots.insert(report.plots.end(), by_matcher.begin(), by_matcher.end());
+  report.plots.append_range(by_matcher);
 
   WHORL_ASSIGN_OR_RETURN(const std::vector<Curve> turned,
                          Vary(images, options, options.rotations_degrees,

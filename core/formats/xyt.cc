@@ -34,7 +34,7 @@ struct Line {
 
 // The lines that are neither empty nor comments.
 std::vector<Line> SplitLines(const std::string& text) {
-  const char line_end = text.find('\n') == std::string::npos ? '\r' : '\n';
+  const char line_end = text.contains('\n') ? '\n' : '\r';
   std::vector<Line> lines;
   int number = 0;
   for (absl::string_view line : absl::StrSplit(text, line_end)) {
@@ -112,7 +112,7 @@ absl::StatusOr<std::vector<ListedMinutia>> ReadRows(const std::vector<Line>& lin
 bool LooksLikeXyt(std::string_view file) {
   constexpr size_t kEnoughBytes = 4096;
   const std::string text = PlainText(file.substr(0, kEnoughBytes));
-  if (text.find('\0') != std::string::npos) return false;
+  if (text.contains('\0')) return false;
   const std::vector<Line> lines = SplitLines(text);
   const auto first_row = std::ranges::find_if_not(lines, IsTitle);
   return first_row != lines.end() && first_row - lines.begin() <= kMaxTitleLines &&

@@ -157,7 +157,7 @@ bool IsImageName(const std::filesystem::path& path) {
   constexpr std::array kExtensions = {".bmp", ".jp2", ".jpeg", ".jpg",  ".pgm", ".png",
                                       ".pnm", ".ppm", ".tif",  ".tiff", ".wsq"};
   return !path.filename().string().starts_with('.') &&
-         std::ranges::count(kExtensions, absl::AsciiStrToLower(path.extension().string())) > 0;
+         std::ranges::contains(kExtensions, absl::AsciiStrToLower(path.extension().string()));
 }
 
 }  // namespace whorl

@@ -83,7 +83,7 @@ absl::StatusOr<GreyImage> StackFrames(const fs::path& folder, int& stripe_height
                      ", where the sweep's stripes are ", stack.width, " x ", stripe_height);
     }
     stack.height += frame.height;
-    stack.pixels.insert(stack.pixels.end(), frame.pixels.begin(), frame.pixels.end());
+    stack.pixels.append_range(frame.pixels);
     if (stack.pixels.size() > kMaxSweepBytes) {
       return Invalid(folder, "the sweep is too large: over ", kMaxSweepBytes, " pixels");
     }

@@ -228,7 +228,7 @@ void Catalog::Merge(std::span<const LiveSegment> sources) {
     CarryOverRemovals(source, is_gone ? nullptr : &*now, merged);
     if (!is_gone) next.segments.erase(now);
   }
-  next.segments.insert(next.segments.end(), merged.begin(), merged.end());
+  next.segments.append_range(merged);
   Publish(std::move(next));
 }
 

@@ -146,7 +146,7 @@ bool SavedSegments::SaveOne(std::span<const LiveSegment> segments) {
 absl::Status SavedSegments::EraseOthers(std::span<const LiveSegment> segments) {
   absl::Status status;
   std::erase_if(saved_, [&](const Saved& saved) {
-    if (std::ranges::count(segments, saved.segment.lock(), &LiveSegment::shared) > 0) return false;
+    if (std::ranges::contains(segments, saved.segment.lock(), &LiveSegment::shared)) return false;
     const absl::Status erased = Report(store_->Erase(saved.id));
     status.Update(erased);
     return erased.ok();

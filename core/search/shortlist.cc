@@ -148,7 +148,7 @@ std::vector<Lead> Shortlist(std::span<const LiveSegment* const> segments, const 
           {quotas.voted * segment.live_count() / prints, kLeastLeadersPerSegment, quotas.compared});
       one[0].leads = preselector.LeadsIn(segment, count, quotas.screened, progress);
     });
-    for (const Part& part : parts) std::ranges::copy(part.leads, std::back_inserter(leads));
+    for (const Part& part : parts) leads.append_range(part.leads);
     if (index.GivesHints()) KeepBest(leads, quotas.screened);
   }
   // A print that has met no sieve yet starts among the better ones.

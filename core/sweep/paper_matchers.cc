@@ -118,7 +118,7 @@ Sequence Describe(Feature feature, const Sweep& sweep, const ridges::WaveRows& r
       values = VerticalAverage(stripe, sweep.sensor());
       if (feature == Feature::kSpectrum) values = spectrum.Of(values);
     }
-    sequence.values.insert(sequence.values.end(), values.begin(), values.end());
+    sequence.values.append_range(values);
   }
   return sequence;
 }

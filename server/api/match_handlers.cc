@@ -67,7 +67,7 @@ absl::StatusOr<std::vector<GalleryHandle>> GalleriesOf(const Registry& registry,
   for (int i = 0; i < std::max(request.galleries_size(), 1); ++i) {
     WHORL_ASSIGN_OR_RETURN(GalleryHandle gallery,
                            registry.Find(request.galleries().empty() ? "" : request.galleries(i)));
-    if (std::ranges::count(galleries, gallery) == 0) galleries.push_back(std::move(gallery));
+    if (!std::ranges::contains(galleries, gallery)) galleries.push_back(std::move(gallery));
   }
   return galleries;
 }

@@ -70,7 +70,7 @@ absl::StatusOr<Write> StartWrite(const Registry& registry, const auto& request, 
 }
 
 bool HasUnknownPosition(const PreparedSample& sample) {
-  return std::ranges::count(sample.fingers, kUnknownPosition, &FingerRecord::position) > 0;
+  return std::ranges::contains(sample.fingers, kUnknownPosition, &FingerRecord::position);
 }
 
 absl::StatusOr<Write> WriteOf(const Registry& registry, const v1::EnrollRequest& request,

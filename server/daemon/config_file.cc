@@ -55,7 +55,7 @@ absl::Status ParseLine(absl::string_view line, std::map<std::string, std::string
 }  // namespace
 
 absl::StatusOr<std::map<std::string, std::string>> ParseConfigFile(const std::string& text) {
-  if (absl::StrContains(text, '\0')) return absl::InvalidArgumentError("it is not UTF-8 text");
+  if (text.contains('\0')) return absl::InvalidArgumentError("it is not UTF-8 text");
   std::map<std::string, std::string> values;
   int number = 0;
   for (const std::string& line : TypedLines(text)) {

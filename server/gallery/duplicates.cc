@@ -62,7 +62,7 @@ absl::StatusOr<std::vector<Match>> FindAliases(const Registry& registry,
   std::vector<Match> aliases = std::move(found->best_first);
   std::erase_if(aliases, [&](const Match& match) {
     return !match.is_match || match.key == subject.key ||
-           std::ranges::count(different, match.key) > 0;
+           std::ranges::contains(different, match.key);
   });
   aliases.resize(std::min(aliases.size(), kMaxAliases));
   return aliases;

@@ -44,8 +44,8 @@ absl::StatusOr<Objections> ObjectionsTo(const Registry& registry, const Write& w
 
   for (const FingerRecord& finger : fingers) {
     if (finger.position == kUnknownPosition ||
-        std::ranges::count(subject.record.fingers, finger.position, &FingerRecord::position) == 0 ||
-        std::ranges::count(objections.mismatched_positions, finger.position) > 0) {
+        !std::ranges::contains(subject.record.fingers, finger.position, &FingerRecord::position) ||
+        std::ranges::contains(objections.mismatched_positions, finger.position)) {
       continue;
     }
     WHORL_ASSIGN_OR_RETURN(const Probe one, registry.samples().ProbeOf({&finger, 1}, read));
@@ -61,7 +61,7 @@ absl::StatusOr<Objections> ObjectionsTo(const Registry& registry, const Write& w
 
 bool Removes(const Write& write, size_t index, Position position) {
   const auto replaces = [position](const PreparedSample& sample) {
-    return std::ranges::count(sample.fingers, position, &FingerRecord::position) > 0;
+    return std::ranges::contains(sample.fingers, position, &FingerRecord::position);
   };
   return write.removed_finger == index || write.removed_position == position ||
          std::ranges::any_of(write.samples, replaces);

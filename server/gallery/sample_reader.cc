@@ -218,7 +218,7 @@ absl::StatusOr<std::vector<PreparedSample>> SampleReader::Split(
     const bool has_image = !read.empty() && !read[k].image.pixels.empty();
     PreparedSample part = AsTemplate(whole.fingers[k]);
     if (has_image) part = Prepare(AsImage(read[k])).value_or(std::move(part));
-    if (std::ranges::count(parts, part.record, &PreparedSample::record) == 0)
+    if (!std::ranges::contains(parts, part.record, &PreparedSample::record))
       parts.push_back(std::move(part));
   }
   return parts;

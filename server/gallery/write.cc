@@ -38,7 +38,7 @@ absl::Status CheckAttributeCount(size_t count) {
 }
 
 bool Has(const SubjectRecord& record, const PreparedSample& sample) {
-  return std::ranges::count(record.samples, sample.record.digest, &SampleRecord::digest) > 0;
+  return std::ranges::contains(record.samples, sample.record.digest, &SampleRecord::digest);
 }
 
 void List(PreparedSample& sample, SubjectRecord& record) {

@@ -92,7 +92,7 @@ class Traces {
   std::vector<std::string> In(const std::string& bytes) const {
     std::vector<std::string> found;
     for (const auto& [name, piece] : pieces_) {
-      if (bytes.find(piece) != std::string::npos) found.push_back(name);
+      if (bytes.contains(piece)) found.push_back(name);
     }
     return found;
   }

@@ -117,7 +117,7 @@ TEST(DefaultMatcher, CopesWithRestsGapsPartsAndEitherDirection) {
   const int count = whole.stripe_count();
   const auto joined = [](std::initializer_list<std::vector<int>> parts) {
     std::vector<int> all;
-    for (const auto& part : parts) all.insert(all.end(), part.begin(), part.end());
+    for (const auto& part : parts) all.append_range(part);
     return all;
   };
   const std::map<std::string, std::vector<int>> cases = {

@@ -15,8 +15,7 @@ constexpr float kVerificationScore = 40;
 
 std::vector<Mates> AllMates(std::span<const Trial> trials) {
   std::vector<Mates> mates;
-  for (const Trial& trial : trials)
-    mates.insert(mates.end(), trial.mates.begin(), trial.mates.end());
+  for (const Trial& trial : trials) mates.append_range(trial.mates);
   return mates;
 }
 

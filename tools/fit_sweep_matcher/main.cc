@@ -140,8 +140,7 @@ absl::Status Run(std::span<char*> arguments) {
   std::vector<Comparison> fitted;
   for (Study& study : studies) {
     study.comparisons = CompareSwipes(study.set);
-    if (!study.is_held_out)
-      fitted.insert(fitted.end(), study.comparisons.begin(), study.comparisons.end());
+    if (!study.is_held_out) fitted.append_range(study.comparisons);
   }
 
   SweepModel model = {};
