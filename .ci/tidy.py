@@ -42,7 +42,7 @@ def files_read(units: list[Unit], jobs: int) -> dict[str, list[str]]:
         json.dump(units, database)
         database.flush()
         rules = output_of(
-            "clang-scan-deps-22", f"-j={jobs}", "-compilation-database", database.name
+            "clang-scan-deps-22", "-j", str(jobs), "-compilation-database", database.name
         )
     # Each rule is "object: source header...".
     words = [shlex.split(rule) for rule in rules.replace("\\\n", " ").splitlines()]

@@ -67,7 +67,8 @@ absl::Status CopyTruth(const Database& from, Database& to) {
     WHORL_RETURN_IF_ERROR(snapshot.Scan(
         column, "", [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
           edits.push_back({column, std::string(key), std::string(value)});
-          if ((bytes += value.size()) < kCopyBatchBytes) return true;
+          bytes += value.size();
+          if (bytes < kCopyBatchBytes) return true;
           bytes = 0;
           WHORL_RETURN_IF_ERROR(to.Write(std::exchange(edits, {})));
           return true;

@@ -7,6 +7,7 @@
 #   fuzz       libFuzzer on each target, or on those in TARGETS, for FUZZ_SECONDS (600) each
 #   limits     requests just past each limit, under a memory cap
 #   overload   ten times the load that the server can take, and the cost of GetStats
+#   scale      searches among 1,000,000 fingers: with more callers, beside writes, after deletions
 #   soak       20 minutes of mixed calls at 1,000,000 fingers
 #   folder     whorl enroll of 100,000 files against BatchEnroll
 #   registry   loading and deduplicating 100,000 ten-print subjects
@@ -21,7 +22,7 @@ at_full_size() {
   WHORL_LONG=1 /usr/bin/python3 -B -m pytest -q -s -rs -p no:cacheprovider "$@"
 }
 
-(($# > 0)) || set -- crashes address thread fuzz limits overload soak folder registry python packages
+(($# > 0)) || set -- crashes address thread fuzz limits overload scale soak folder registry python packages
 for form in "$@"; do
   case $form in
     crashes)
@@ -42,9 +43,9 @@ for form in "$@"; do
     limits | packages) at_full_size "tests/e2e/test_$form.py" ;;
     overload) at_full_size tests/e2e/test_load.py -k "overload or stats" ;;
     registry) at_full_size tests/e2e/test_registry.py -k ten_print ;;
-    soak | folder) at_full_size tests/e2e/test_load.py -k "$form" ;;
+    scale | soak | folder) at_full_size tests/e2e/test_load.py -k "$form" ;;
     *)
-      sed -n 's/^# //p' tests/long.sh | head -n 13 >&2
+      sed -n 's/^# //p' tests/long.sh | head -n 14 >&2
       exit 2
       ;;
   esac

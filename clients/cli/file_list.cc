@@ -64,7 +64,7 @@ std::vector<ListedFile> ListFiles(const std::vector<std::string>& paths, bool le
   }
   std::ranges::stable_sort(list, {}, &ListedFile::path);
   const auto same = [](const ListedFile& a, const ListedFile& b) { return a.path == b.path; };
-  list.erase(std::unique(list.begin(), list.end(), same), list.end());
+  list.erase(std::ranges::unique(list, same).begin(), list.end());
   return list;
 }
 

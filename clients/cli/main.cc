@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <iostream>
 #include <map>
+#include <ranges>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -151,7 +152,8 @@ Exit Main(int argc, char** argv) {
   }
   // The innermost command on the line, as far as it has been parsed.
   const auto named = [&] {
-    return std::find_if(apps.rbegin(), apps.rend(), [](auto& app) { return app.second->parsed(); });
+    return std::ranges::find_if(std::views::reverse(apps),
+                                [](auto& app) { return app.second->parsed(); });
   };
 
   try {

@@ -211,7 +211,7 @@ class DeleteCommand : public RemoteCommand {
       request.set_subject_id(id);
       request.set_gallery(gallery_);
       if (revision_) request.set_expected_revision(*revision_);
-      const absl::Status status = client.DeleteSubject(request);
+      absl::Status status = client.DeleteSubject(request);
       if (status.ok()) {
         std::cout << (json() ? ToJson(request) : "Deleted " + Printable(id) + ".") << '\n';
       } else if (absl::IsNotFound(status) || absl::IsAborted(status) ||

@@ -76,7 +76,9 @@ class VerifyCommand : public RemoteCommand {
     request.set_include_path(alignment_);
     const absl::StatusOr<v1::SweepVerifyResponse> response = client.SweepVerify(request);
     if (response.ok() && !json()) {
-      ShowFingers({&response->finger(), &response->finger() + 1}, paths_);
+      Fingers swept;
+      *swept.Add() = response->finger();
+      ShowFingers(swept, paths_);
       if (!response->path().empty()) PrintAlignment(*response);
     }
     return Report(response);

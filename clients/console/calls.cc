@@ -37,7 +37,7 @@ absl::StatusOr<std::string> Call(const std::string& json, Function function,
 absl::StatusOr<v1::ListSubjectsResponse> ListOnePage(const Client& client,
                                                      v1::ListSubjectsRequest request) {
   std::optional<v1::ListSubjectsResponse> first;
-  const absl::Status status = client.ListSubjects(std::move(request), [&](const auto& page) {
+  absl::Status status = client.ListSubjects(std::move(request), [&](const auto& page) {
     first = page;
     return absl::CancelledError();
   });

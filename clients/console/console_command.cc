@@ -46,7 +46,7 @@ class ConsoleCommand : public RemoteCommand {
   void PrintLink(const std::string& link) {
     std::cerr << (has_printed_ ? "That link is now used. For another browser:\n"
                                : "Open this link, and press Ctrl-C here when you are done:\n");
-    std::cout << (json() ? R"({"link":")" + link + R"("})" : link) << std::endl;
+    std::cout << (json() ? R"({"link":")" + link + R"("})" : link) << '\n' << std::flush;
     has_printed_ = true;
   }
 

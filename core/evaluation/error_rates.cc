@@ -14,7 +14,7 @@ ErrorRates::ErrorRates(std::vector<float> genuine, std::vector<float> impostor)
   std::ranges::sort(impostor_);
   std::vector<float> thresholds;
   std::ranges::merge(genuine_, impostor_, std::back_inserter(thresholds));
-  thresholds.erase(std::unique(thresholds.begin(), thresholds.end()), thresholds.end());
+  thresholds.erase(std::ranges::unique(thresholds).begin(), thresholds.end());
   thresholds.push_back(std::numeric_limits<float>::infinity());
   for (const float threshold : thresholds) points_.push_back(At(threshold));
 }

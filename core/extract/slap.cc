@@ -75,7 +75,7 @@ class Profile {
   // Where the fingers' axes lie, from left to right.
   std::vector<int> Peaks(size_t limit) const {
     std::vector<int> order(columns_.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     std::ranges::stable_sort(order, std::greater(), [this](int i) { return columns_[i]; });
     std::vector<int> peaks;
     for (const int i : order) {

@@ -126,8 +126,7 @@ absl::StatusOr<Sweep> ReadSweep(const fs::path& path, const SweepFileOptions& op
 
 absl::StatusOr<fs::path> WriteSweep(const Sweep& sweep, const fs::path& stem) {
   const Sensor& sensor = sweep.sensor();
-  const fs::path path =
-      absl::StrCat(stem.string(), "-", sensor.width, "x", sensor.stripe_height, ".png");
+  fs::path path = absl::StrCat(stem.string(), "-", sensor.width, "x", sensor.stripe_height, ".png");
   WHORL_RETURN_IF_ERROR(WritePng({.width = sensor.width,
                                   .height = sweep.stripe_count() * sensor.stripe_height,
                                   .dpi = sensor.dpi,

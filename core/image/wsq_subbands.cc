@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <ranges>
 
 namespace whorl::wsq {
 namespace {
@@ -182,8 +183,9 @@ std::vector<Rectangle> Subbands(int width, int height) { return BuildTree(width,
 void Synthesise(const Filters& filters, int width, int height, std::span<float> values) {
   const std::vector<Split> splits = BuildTree(width, height).splits;
   Synthesiser synthesiser(filters);
-  std::for_each(splits.rbegin(), splits.rend(),
-                [&](const Split& split) { synthesiser.Join(split, values.data(), width); });
+  for (const Split& split : std::views::reverse(splits)) {
+    synthesiser.Join(split, values.data(), width);
+  }
 }
 
 }  // namespace whorl::wsq

@@ -139,7 +139,7 @@ class BitSamplingIndex final : public Index {
         samplers_(coder_->bits()) {
     Random random(/*seed=*/1);
     std::vector<int> bits(coder_->bits());
-    std::iota(bits.begin(), bits.end(), 0);
+    std::ranges::iota(bits, 0);
     for (int function = 0; function < options_.hash_functions; ++function) {
       for (int k = 0; k < options_.bits_per_hash; ++k) {
         std::swap(bits[k], bits[k + random.Below(coder_->bits() - k)]);

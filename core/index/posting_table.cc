@@ -20,7 +20,7 @@ constexpr int kAmpleBucketBits = 20;
 
 // About one bucket for each posting, up to that.
 int BucketBits(size_t postings) {
-  const auto bits = static_cast<int>(std::bit_width(postings));
+  const int bits = std::bit_width(postings);
   return std::max({kPartitionBits, std::min(bits - 1, kAmpleBucketBits), bits - 5});
 }
 

@@ -69,7 +69,7 @@ absl::StatusOr<Print> Print::Create(std::span<const Minutia> minutiae) {
   }
   // The rotation sorts by type last, which brings repeats together whatever their types.
   std::ranges::sort(packed, {}, [](PackedMinutia minutia) { return std::rotl(minutia.bits, 2); });
-  packed.erase(std::unique(packed.begin(), packed.end(), IsRepeat), packed.end());
+  packed.erase(std::ranges::unique(packed, IsRepeat).begin(), packed.end());
   if (packed.size() < kMinDistinctMinutiae) {
     return absl::InvalidArgumentError(absl::StrCat("too few minutiae: only ", packed.size(),
                                                    " of the ", minutiae.size(),

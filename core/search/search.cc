@@ -85,8 +85,7 @@ class Search {
       }
     }
     std::ranges::sort(everyone, {}, &Candidate::subject);
-    const auto is_repeat = [](Candidate a, Candidate b) { return a.subject == b.subject; };
-    everyone.erase(std::unique(everyone.begin(), everyone.end(), is_repeat), everyone.end());
+    everyone.erase(std::ranges::unique(everyone, {}, &Candidate::subject).begin(), everyone.end());
     return everyone;
   }
 

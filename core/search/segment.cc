@@ -29,7 +29,7 @@ size_t Segment::memory_bytes() const {
 std::pair<size_t, size_t> Segment::SlotsOf(SubjectKey subject) const {
   // Keys grow with time, so most segments need no search.
   if (subject < subjects.front() || subject > subjects.back()) return {0, 0};
-  const auto [first, last] = std::equal_range(subjects.begin(), subjects.end(), subject);
+  const auto [first, last] = std::ranges::equal_range(subjects, subject);
   return {first - subjects.begin(), last - subjects.begin()};
 }
 

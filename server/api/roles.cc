@@ -125,7 +125,7 @@ absl::StatusOr<Roles> RoleNamed(absl::string_view name) {
   if (absl::EqualsIgnoreCase(name, "all")) return role::kAll;
   if (absl::EqualsIgnoreCase(name, "enrol")) return role::kEnroll;
   for (size_t bit = 0; bit < kRoleNames.size(); ++bit) {
-    if (absl::EqualsIgnoreCase(name, kRoleNames[bit])) return Roles(1 << bit);
+    if (absl::EqualsIgnoreCase(name, kRoleNames[bit])) return static_cast<Roles>(1 << bit);
   }
   return absl::InvalidArgumentError(
       absl::StrCat("the roles are ", absl::StrJoin(kRoleNames, ", "), " and all"));

@@ -164,7 +164,7 @@ absl::StatusOr<GalleryHandle> Registry::CreateGallery(const std::string& name,
 absl::StatusOr<GalleryHandle> Registry::UpdateGallery(
     const std::string& name, absl::FunctionRef<void(GallerySettings&)> change) {
   const absl::MutexLock no_writes(&group_mutex_);
-  WHORL_ASSIGN_OR_RETURN(const GalleryHandle found, Find(name));
+  WHORL_ASSIGN_OR_RETURN(GalleryHandle found, Find(name));
   GallerySettings settings = found->settings();
   change(settings);
   WHORL_ASSIGN_OR_RETURN(GalleryList list, Store::Reader(*store_).Galleries());

@@ -98,8 +98,9 @@ absl::StatusOr<FingerRecord> StartRecord(const v1::Sample& sample, uint32_t dpi)
   }
   WHORL_ASSIGN_OR_RETURN(const Position position, ReadPosition(sample.position()));
   const v1::DpiSource source = dpi == 0 ? v1::DPI_SOURCE_DEFAULT : v1::DPI_SOURCE_REQUEST;
-  return FingerRecord{
-      .position = position, .dpi = dpi == 0 ? kCoreDpi : dpi, .dpi_source = uint32_t(source)};
+  return FingerRecord{.position = position,
+                      .dpi = dpi == 0 ? kCoreDpi : dpi,
+                      .dpi_source = static_cast<uint32_t>(source)};
 }
 
 // `sample` holds a valid sweep.

@@ -102,7 +102,7 @@ TEST(Overlay, FitsAMateNearItsPlacementOnly) {
 TEST(Fusion, AStrangersScoreKeepsItsMeaning) {
   Random random(1);
   const auto strangers_score = [&] { return ScoreOfRate(1 - random.Uniform()); };
-  for (const int fingers : {1, 2, 10}) {
+  for (const Position fingers : {1, 2, 10}) {
     int over_20 = 0;
     for (int trial = 0; trial < 20'000; ++trial) {
       Fusion fusion;

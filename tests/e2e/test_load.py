@@ -159,3 +159,49 @@ def test_folder_rate(start_daemon, tmp_path):
     rpc, command = map(max, zip(*([rate(way) for way in ways] for _ in range(3)), strict=True))
     print(f"fingers a second: BatchEnroll {rpc:.0f}, whorl enroll {command:.0f}")
     assert command >= rpc / 2
+
+
+@long_only
+def test_scale(start_daemon):
+    """A million fingers: more callers, searches beside a bulk enrolment, and after deletions."""
+    half = 500_000
+    daemon = start_daemon()
+    fill_half = ["bench", "fill", "--subjects", half, "--sweeps", 0, "--first"]
+    daemon.whorl(*fill_half, 1)
+    daemon.whorl(*fill_half, 1 + half)
+
+    def search(state, *flags):
+        bench = ["bench", "--subjects", 2 * half, "--seconds", 10, *flags]
+        calls = daemon.whorl.json(*bench)["calls"]["identify"]
+        assert calls["errors"] == {}
+        print(f"{state}: {calls}; {daemon.status('VmRSS') >> 10} MiB", flush=True)
+        return calls
+
+    def settle():
+        spent = -1
+        while spent < (spent := daemon.cpu_seconds()) - 0.1:
+            time.sleep(1)
+
+    settle()
+    quiet, *_ = [search(f"{callers} callers", "--callers", callers) for callers in (1, 2, 64)]
+
+    def delete(person):
+        rpc.DeleteSubject(subject_id=f"whorl-bench/{person}")
+
+    rpc = Rpc(daemon.address)
+    with ThreadPoolExecutor(32) as deleters:
+        for first in range(1, 2 * half, 10_000):
+            list(deleters.map(delete, range(first, first + 10_000, 2)))
+    settle()
+    search("every second one deleted")
+    daemon.whorl(*fill_half, 1)
+    daemon.whorl(*fill_half, 1 + half)
+    settle()
+    again = search("enrolled again")
+
+    bulk = daemon.whorl.start(*fill_half, 1 + 2 * half)
+    busy = search("beside a bulk enrolment")
+    assert bulk.poll() is None
+    bulk.kill()
+    assert busy["latency_ms"]["p99"] <= 2 * quiet["latency_ms"]["p99"]
+    assert again["ok_per_second"] >= 0.8 * quiet["ok_per_second"]

@@ -28,7 +28,7 @@ void WriteSeeds(const std::string& folder) {
 void ReadFlag(const std::string& flag) {
   const std::string value = flag.substr(flag.find('=') + 1);
   if (flag == "--list") {
-    for (const auto& [name, target] : Targets()) std::cout << name << std::endl;
+    for (const auto& [name, target] : Targets()) std::cout << name << '\n' << std::flush;
     std::_Exit(0);
   }
   if (flag.starts_with("--target=") && Targets().contains(value)) chosen = &Targets().at(value);

@@ -109,7 +109,7 @@ class Daemon {
     while (true) {
       absl::StatusOr<Client> client = Client::Connect(
           {.address = address_, .transport = Transport::kPlaintext, .retry_window = {}});
-      const absl::Status status = client.ok() ? client->GetStats().status() : client.status();
+      absl::Status status = client.ok() ? client->GetStats().status() : client.status();
       if (status.ok()) return client;
       if (absl::Now() > deadline) return status;
       absl::SleepFor(absl::Milliseconds(10));

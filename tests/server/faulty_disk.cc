@@ -117,8 +117,9 @@ class FaultyDisk::FileSystem : public rocksdb::FileSystemWrapper {
   // Makes a change that `obstacle`, or a lack of power, prevents.
   template <typename Action>
   IOStatus Change(Fault obstacle, const Action& action) {
-    const std::lock_guard lock(mutex);
-    if (changes_until_cut > 0 && --changes_until_cut == 0) fault = Fault::kNoPower;
+    const std::scoped_lock lock(mutex);
+    if (changes_until_cut == 1) fault = Fault::kNoPower;
+    if (changes_until_cut > 0) --changes_until_cut;
     if (fault != obstacle && fault != Fault::kNoPower) return action();
     return fault == Fault::kFull ? IOStatus::NoSpace("simulated") : IOStatus::IOError("simulated");
   }
@@ -137,27 +138,27 @@ FaultyDisk::FaultyDisk()
 FaultyDisk::~FaultyDisk() = default;
 
 void FaultyDisk::Set(Fault fault) {
-  const std::lock_guard lock(files_->mutex);
+  const std::scoped_lock lock(files_->mutex);
   files_->fault = fault;
 }
 
 void FaultyDisk::CutPowerAfter(int changes) {
-  const std::lock_guard lock(files_->mutex);
+  const std::scoped_lock lock(files_->mutex);
   files_->changes_until_cut = changes + 1;
 }
 
 bool FaultyDisk::has_power() const {
-  const std::lock_guard lock(files_->mutex);
+  const std::scoped_lock lock(files_->mutex);
   return files_->fault != Fault::kNoPower;
 }
 
 int FaultyDisk::bytes_lost() const {
-  const std::lock_guard lock(files_->mutex);
+  const std::scoped_lock lock(files_->mutex);
   return files_->bytes_lost;
 }
 
 void FaultyDisk::Reboot(Random& random) {
-  const std::lock_guard lock(files_->mutex);
+  const std::scoped_lock lock(files_->mutex);
   for (const auto& [name, synced] : std::exchange(files_->synced_bytes, {})) {
     if (!fs::exists(name)) continue;
     const auto unsynced = static_cast<int>(fs::file_size(name) - synced);

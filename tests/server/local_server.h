@@ -19,7 +19,7 @@ namespace whorl::test {
 namespace fs = std::filesystem;
 using Code = absl::StatusCode;
 
-inline const absl::Status& ToStatus(const absl::Status& status) { return status; }
+inline absl::Status ToStatus(const absl::Status& status) { return status; }
 template <typename T>
 const absl::Status& ToStatus(const absl::StatusOr<T>& result) {
   return result.status();

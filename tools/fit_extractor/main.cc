@@ -79,7 +79,7 @@ absl::Status Run(const path& output, const std::vector<path>& folders) {
       std::cout << absl::StrFormat("%9.2f%7.2f", 100 * trial.equal_error_rate,
                                    100 * trial.false_non_match_rate);
     }
-    std::cout << std::endl;
+    std::cout << '\n' << std::flush;
   }
   std::cout << '\n' << ToCsv(FailuresByQuality(unseen));
   return Write(output / "error_against_reject.gp", ToGnuplot(ErrorAgainstReject(unseen)));

@@ -127,7 +127,8 @@ void KeepHard(std::vector<Pair>& pairs, Random& random) {
     return std::min(1.0F,
                     least_chance + std::exp(0.6F * (std::max(pair.ratio, -50.0F) - sure_ratio)));
   };
-  for (float step = 16; step > 0.1F; step /= 2) {
+  for (int power = 4; power >= -3; --power) {
+    const float step = std::ldexp(1.0F, power);
     double expected = 0;
     for (const Pair& pair : pairs) expected += chance(pair);
     sure_ratio += expected > kImpostorExamples ? step : -step;

@@ -23,7 +23,7 @@ absl::StatusOr<Sweep> DrawSweep(const GreyImage& image, Random& random) {
   const int kind = random.Below(16);
   if (kind == 0) swipe.sensor = {.width = 128 + 8 * random.Below(10), .stripe_height = 8};
   if (kind == 1) swipe.sensor = {.width = 320, .stripe_height = 16};
-  WHORL_ASSIGN_OR_RETURN(const Sweep sweep, Decompose(image, swipe));
+  WHORL_ASSIGN_OR_RETURN(Sweep sweep, Decompose(image, swipe));
   if (kind != 2) return sweep;
   const float share = random.Uniform(0.3F, 0.7F);
   return PartOf(sweep, share, random.Uniform(0, 1 - share));
