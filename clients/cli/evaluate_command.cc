@@ -5,9 +5,21 @@
 #include "clients/cli/terminal.h"
 #include "core/base/status_macros.h"
 #include "core/evaluation/print_study.h"
+#include "core/index/codebook.h"
+#include "core/synth/minutia_synth.h"
 
 namespace whorl::cli {
 namespace {
+
+// The built-in codebook suits its own radius only, so any other gets one that is made the same way.
+absl::StatusOr<std::string> CodebookFor(float radius_px) {
+  if (radius_px == IndexOptions().disk_radius_px) return "";
+  std::vector<Print> prints;
+  for (int finger = 1; finger <= 1000; ++finger) {
+    prints.push_back(SynthesizePrint(finger, 1, {.seed = 2015}));
+  }
+  return TrainCodebook(prints, {.disk_radius_px = radius_px});
+}
 
 class EvaluateCommand : public Command {
   Usage Describe() override {
@@ -93,6 +105,9 @@ class EvaluateCommand : public Command {
       }
       for (const double radius : disk_radii_px_) {
         options.disk_radius_px = static_cast<float>(radius);
+        if (codebook_file_.empty()) {
+          WHORL_ASSIGN_OR_RETURN(options.codebook, CodebookFor(options.disk_radius_px));
+        }
         study_.indexes.push_back({absl::StrCat("disk R=", radius), options});
       }
     }

@@ -2,11 +2,12 @@
 # build/figures/SET-ENROLLED. Run it from the project's root.
 
 reports = "fvc2002-db1a-1 fvc2002-db2a-1 fvc2002-db3a-1 fvc2004-db1a-1 fvc2004-db1a-4"
-indexes = "triplet mcc 'disk R=120' 'disk R=300'"
+indexes = "triplet mcc 'disk R=120' 'disk R=180' 'disk R=300'"
 
 set datafile separator comma
 set grid
-set for [i = 1:4] linetype i linewidth 2 linecolor rgb word("#0072b2 #d55e00 #009e73 #cc79a7", i)
+set for [i = 1:5] linetype i linewidth 2 \
+  linecolor rgb word("#0072b2 #d55e00 #009e73 #cc79a7 #444444", i)
 set terminal svg size 960,540 noenhanced background "white" font "sans-serif,12"
 set output "docs/images/indexes.svg"
 set xlabel "penetration rate, %"
