@@ -8,7 +8,7 @@ set datafile separator comma
 set grid
 set pointsize 0.5
 set style data linespoints
-set for [i = 1:5] linetype i linewidth 2 pointtype word("7 5 9 13 11", i) \
+set for [i = 1:5] linetype i linewidth 2 pointtype int(word("7 5 9 13 11", i)) \
   linecolor rgb word("#0072b2 #d55e00 #009e73 #cc79a7 #444444", i)
 set terminal svg size 960,480 noenhanced background "white" font "sans-serif,12"
 
@@ -20,10 +20,11 @@ set multiplot layout 2,4
 set xlabel "similarity threshold"
 set ylabel "error, %"
 set yrange [0:100]
+set key top center samplen 1
 do for [images in sets] {
   do for [matcher in direct] {
     set title matcher.", ".images
-    set xtics (matcher eq "default" ? 50 : 0.2)
+    set xtics autofreq rotate by 45 right
     plot for [curve in "FAR FRR"] file(images, "threshold-".matcher) \
       using 2:(error_of(curve)) with lines title curve
     unset key
@@ -36,7 +37,7 @@ set multiplot layout 2,4
 set xlabel "probe speed, cm/s"
 set ylabel "EER, %"
 set yrange [-2:50]
-set xtics 5
+set xtics 5 norotate center
 set key top right
 do for [images in sets] {
   do for [matcher in direct] {
@@ -52,6 +53,7 @@ set terminal svg size 960,320 noenhanced background "white" font "sans-serif,12"
 set key outside right top Left reverse
 
 set output "docs/images/sweep-two-stage.svg"
+set yrange [-1:20]
 set multiplot layout 1,2
 do for [images in sets] {
   set title images
