@@ -31,7 +31,7 @@ constexpr float kApexStrayPx = 2.2F;
 constexpr float kBaseEndStrayPx = 3.5F;
 constexpr float kStrayPerPx = 0.01F;
 constexpr float kDirectionStrayTurns = 0.015F;
-// A cell is looked up if the mate's triangle lies there with at least this chance.
+// A cell is looked up if the mate's triangle lies there with at least this chance, at full effort.
 constexpr float kLeastChance = 0.03F;
 constexpr float kEnrolledFalloff = 2;
 
@@ -125,6 +125,8 @@ float ChanceToStay(float margin) {
 // Collects the cells in which a mate may have enrolled the probe's triangles.
 class LookupPlanner {
  public:
+  explicit LookupPlanner(float least_chance) : least_chance_(least_chance) {}
+
   // `chance` is that of the mate having enrolled this triangle at all.
   void AddTriangle(PrintView probe, Triangle corners, float chance) {
     // Noise may change which side is longest, or flip a flat triangle.
@@ -136,14 +138,14 @@ class LookupPlanner {
       const float stray = kLengthStrayPx + kStrayPerPx * sides[k];
       const float lead = sides[k] - std::max(sides[(k + 1) % 3], sides[(k + 2) % 3]);
       const float as_base = chance * ChanceToStay(lead / (1.3F * stray));
-      if (as_base < kLeastChance) continue;
+      if (as_base < least_chance_) continue;
       const uint8_t from = canonical[k];
       const uint8_t to = canonical[(k + 1) % 3];
       const uint8_t apex = canonical[(k + 2) % 3];
       const Shape shape(probe, {from, to, apex});
       const float upright = as_base * ChanceToStay(shape.height / stray);
       AddShape(shape, upright);
-      if (as_base - upright >= kLeastChance)
+      if (as_base - upright >= least_chance_)
         AddShape(Shape(probe, {to, from, apex}), as_base - upright);
     }
   }
@@ -184,16 +186,17 @@ class LookupPlanner {
       const float stays = ChanceToStay(margin / strays[measure]);
       for (int k = count - 1; k >= 0; --k) {
         cells[count] = {cells[k].key + KeyPart(measure, other), cells[k].chance * (1 - stays)};
-        count += cells[count].chance >= kLeastChance ? 1 : 0;
+        count += cells[count].chance >= least_chance_ ? 1 : 0;
         cells[k] = {cells[k].key + KeyPart(measure, own), cells[k].chance * stays};
       }
     }
     const TrianglePose pose = {shape.middle.x, shape.middle.y, shape.heading};
     for (const Cell& cell : std::span(cells.data(), count)) {
-      if (cell.chance >= kLeastChance) lookups_.push_back({Hash(cell.key), cell.chance, pose});
+      if (cell.chance >= least_chance_) lookups_.push_back({Hash(cell.key), cell.chance, pose});
     }
   }
 
+  float least_chance_;
   std::vector<TripletLookup> lookups_;
 };
 
@@ -238,7 +241,7 @@ class TripletIndex final : public Index {
     for (int k = 0; k < std::ssize(path); ++k) path[k] = {PathPosition(probe, triangles[k]), k};
     std::ranges::sort(path);
 
-    LookupPlanner planner;
+    LookupPlanner planner(kLeastChance / std::cbrt(std::min(options.effort, 1.0F)));
     for (const auto& [position, k] : path) {
       const float remoteness = static_cast<float>(k) / (kEnrolledFalloff * enrolled);
       planner.AddTriangle(probe, triangles[k], 1 / (1 + remoteness * remoteness));

@@ -1,8 +1,10 @@
 #include "core/search/search.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
+#include <ranges>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -44,9 +46,7 @@ class Search {
   absl::StatusOr<SearchResult> Run() {
     std::vector<Candidate> candidates = options_.exhaustive ? Everyone() : Likeliest();
     progress_.ForEachPart(candidates, SearchProgress::kPrintsPerTask,
-                          [&](std::span<Candidate> part) {
-                            for (Candidate& one : part) one.score = FusedScore(one.subject);
-                          });
+                          [&](std::span<Candidate> part) { SetFusedScores(part); });
     if (progress_.stopped()) {
       return absl::CancelledError("the search was stopped before it was complete");
     }
@@ -92,10 +92,14 @@ class Search {
   // The subjects that do best in the searches of single prints.
   std::vector<Candidate> Likeliest() {
     const float share = std::min(1.0F, kFullSearches / static_cast<float>(probe_.size()));
+    std::vector<std::vector<Lead>> shortlists(probe_.size());
+    progress_.ForEachPart(shortlists, 1, [&](std::span<std::vector<Lead>> one) {
+      const ProbePrint& print = probe_[one.data() - shortlists.data()];
+      one[0] = Shortlist(SegmentsFor({&print, 1}), index_, print, share, options_, progress_);
+    });
     absl::flat_hash_map<SubjectKey, Fusion> evidence;
-    for (const ProbePrint& print : probe_) {
-      for (const Lead& lead :
-           Shortlist(SegmentsFor({&print, 1}), index_, print, share, options_, progress_)) {
+    for (const auto& [print, shortlist] : std::views::zip(probe_, shortlists)) {
+      for (const Lead& lead : shortlist) {
         if (!IsEligible(lead.subject())) continue;
         known_scores_[{&print, lead.print().data()}] = lead.likeness;
         evidence[lead.subject()].Add({print.skin, lead.segment->position, lead.likeness});
@@ -108,18 +112,23 @@ class Search {
     return likeliest;
   }
 
-  float FusedScore(SubjectKey subject) {
-    Fusion fusion;
-    for (const LiveSegment& segment : snapshot_.segments) {
-      for (auto [slot, end] = segment->SlotsOf(subject); slot < end; ++slot) {
-        if (!segment.IsLive(slot)) continue;
-        for (const ProbePrint& print : probe_) {
-          if (!print.MayBeAt(segment->position)) continue;
-          fusion.Add({print.skin, segment->position, Compare(print, segment->prints[slot])});
+  // One print of the probe at a time, since the cache holds the tables of no more.
+  void SetFusedScores(std::span<Candidate> candidates) {
+    std::array<Fusion, SearchProgress::kPrintsPerTask> fusions;
+    for (const ProbePrint& print : probe_) {
+      for (const LiveSegment& segment : snapshot_.segments) {
+        if (!print.MayBeAt(segment->position)) continue;
+        for (auto [candidate, fusion] : std::views::zip(candidates, fusions)) {
+          for (auto [slot, end] = segment->SlotsOf(candidate.subject); slot < end; ++slot) {
+            if (!segment.IsLive(slot)) continue;
+            fusion.Add({print.skin, segment->position, Compare(print, segment->prints[slot])});
+          }
         }
       }
     }
-    return fusion.Score();
+    for (auto [candidate, fusion] : std::views::zip(candidates, fusions)) {
+      candidate.score = fusion.Score();
+    }
   }
 
   float Compare(const ProbePrint& print, PrintView enrolled) {

@@ -83,17 +83,9 @@ class Preselector {
   std::optional<Overlay> overlay_;
 };
 
-// That of the lead which has `rank` better ones, or of the last; 0 without leads.
-float LikenessAtRank(std::vector<Lead>& leads, size_t rank) {
-  if (leads.empty()) return 0;
-  const auto place = leads.begin() + std::min(rank, leads.size() - 1);
-  std::ranges::nth_element(leads, place, std::greater(), &Lead::likeness);
-  return place->likeness;
-}
-
-void AppendEveryPrint(const LiveSegment& segment, float likeness, std::vector<Lead>& leads) {
+void AppendEveryPrint(const LiveSegment& segment, std::vector<Lead>& leads) {
   for (uint32_t slot = 0; slot < segment->size(); ++slot) {
-    if (segment.IsLive(slot)) leads.push_back({&*segment, slot, likeness});
+    if (segment.IsLive(slot)) leads.push_back({&*segment, slot});
   }
 }
 
@@ -151,25 +143,28 @@ std::vector<Lead> Shortlist(std::span<const LiveSegment* const> segments, const 
     for (const Part& part : parts) leads.append_range(part.leads);
     if (index.GivesHints()) KeepBest(leads, quotas.screened);
   }
-  // A print that has met no sieve yet starts among the better ones.
-  const float unsieved = LikenessAtRank(leads, quotas.compared / 2);
+  std::vector<Lead> unsieved;
   for (const LiveSegment* segment : segments) {
-    if (skips_index(segment)) AppendEveryPrint(*segment, unsieved, leads);
+    if (skips_index(segment)) AppendEveryPrint(*segment, unsieved);
   }
 
-  const auto rate_all = [&](uint64_t SearchWork::* counter, const auto& rate) {
-    progress.Count(counter, leads.size());
-    progress.ForEachPart(leads, SearchProgress::kPrintsPerTask,
+  const auto rate_all = [&](std::vector<Lead>& some, uint64_t SearchWork::* counter,
+                            const auto& rate) {
+    progress.Count(counter, some.size());
+    progress.ForEachPart(some, SearchProgress::kPrintsPerTask,
                          [&](std::span<Lead> part) { RateEach(part, rate); });
   };
-  if (leads.size() > quotas.compared) {
-    rate_all(&SearchWork::prints_screened, [&](const Lead& lead) {
+  // Each kind has a quota of its own, since only the leads' likeness has the overlay's part.
+  for (std::vector<Lead>* some : {&leads, &unsieved}) {
+    if (some->size() <= quotas.compared) continue;
+    rate_all(*some, &SearchWork::prints_screened, [&](const Lead& lead) {
       const float strength = probe.matcher.Screen(lead.print());
       return lead.likeness + kLog2OddsPerDoubledStrength * std::log2(strength + 1);
     });
-    KeepBest(leads, quotas.compared);
+    KeepBest(*some, quotas.compared);
   }
-  rate_all(&SearchWork::prints_compared,
+  leads.append_range(unsieved);
+  rate_all(leads, &SearchWork::prints_compared,
            [&](const Lead& lead) { return probe.matcher.Compare(lead.print()); });
   return leads;
 }
