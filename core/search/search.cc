@@ -91,7 +91,9 @@ class Search {
 
   // The subjects that do best in the searches of single prints.
   std::vector<Candidate> Likeliest() {
-    const float share = std::min(1.0F, kFullSearches / static_cast<float>(probe_.size()));
+    const auto searched = std::ranges::count_if(
+        probe_, [&](const ProbePrint& print) { return !SegmentsFor({&print, 1}).empty(); });
+    const float share = kFullSearches / std::max(kFullSearches, static_cast<float>(searched));
     std::vector<std::vector<Lead>> shortlists(probe_.size());
     progress_.ForEachPart(shortlists, 1, [&](std::span<std::vector<Lead>> one) {
       const ProbePrint& print = probe_[one.data() - shortlists.data()];

@@ -18,6 +18,8 @@ constexpr float kOverlaidOfMillion = 7000;
 constexpr float kScreenedOfMillion = 350;
 constexpr float kComparedOfMillion = 48;
 constexpr float kLeastGallery = 40000;
+constexpr float kLeastCompared = 4;
+constexpr float kGoodScore = 50;
 // The screen and the overlay miss different mates, so both rank those that are compared.
 constexpr float kLog2OddsPerDoubledStrength = 5;
 // Without hints the screen takes the overlay's place, and so gets more.
@@ -94,19 +96,49 @@ struct Quotas {
   Quotas(size_t prints, const Index& index, float share, const SearchOptions& options) {
     const float scale = share * options.effort *
                         std::cbrt(std::max(static_cast<float>(prints), kLeastGallery) / 1e6F);
-    // One print of the probe may be the only one that all the candidates have.
-    const auto least =
-        std::lrint(std::max(1.0F, 2 * share) * static_cast<float>(options.max_candidates));
-    const auto quota = [&](float of_million) {
-      return std::max<size_t>(std::lrint(scale * of_million), least);
+    const auto quota = [&](float of_million, float least) {
+      return static_cast<size_t>(std::ceil(std::max(scale * of_million, least)));
     };
-    screened = quota(kScreenedOfMillion * (index.GivesHints() ? 1 : kScreenedWithoutHints));
-    voted = index.GivesHints() ? quota(kOverlaidOfMillion) : screened;
-    compared = quota(kComparedOfMillion);
+    const auto wanted = static_cast<float>(options.max_candidates);
+    compared = quota(kComparedOfMillion, std::max(2 * share * wanted, kLeastCompared));
+    // One print of the probe may be the only one that all the candidates have.
+    reserved = std::max<size_t>(compared, options.max_candidates);
+    const auto least = static_cast<float>(reserved);
+    screened = quota(kScreenedOfMillion * (index.GivesHints() ? 1 : kScreenedWithoutHints), least);
+    voted = index.GivesHints() ? quota(kOverlaidOfMillion, least) : screened;
   }
 
-  size_t voted, screened, compared;
+  size_t voted, screened, reserved, compared;
 };
+
+// The last two sieves. Leaves the leads that were compared, with their scores.
+void Confirm(std::vector<Lead>& leads, const Matcher& matcher, const Quotas& quotas,
+             SearchProgress& progress) {
+  const auto rate_all = [&](std::vector<Lead>& some, uint64_t SearchWork::* counter,
+                            const auto& rate) {
+    progress.Count(counter, some.size());
+    progress.ForEachPart(some, SearchProgress::kPrintsPerTask,
+                         [&](std::span<Lead> part) { RateEach(part, rate); });
+  };
+  const auto compare = [&](const Lead& lead) { return matcher.Compare(lead.print()); };
+  if (leads.size() <= quotas.compared)
+    return rate_all(leads, &SearchWork::prints_compared, compare);
+
+  rate_all(leads, &SearchWork::prints_screened, [&](const Lead& lead) {
+    return lead.likeness +
+           kLog2OddsPerDoubledStrength * std::log2(matcher.Screen(lead.print()) + 1);
+  });
+  KeepBest(leads, quotas.reserved);
+  std::ranges::sort(leads, std::greater(), &Lead::likeness);
+  std::vector<Lead> reserve(leads.begin() + quotas.compared, leads.end());
+  leads.resize(quotas.compared);
+  rate_all(leads, &SearchWork::prints_compared, compare);
+  // Two good scores are a sign of aliases, and there may be more.
+  const auto is_good = [](const Lead& lead) { return lead.likeness >= kGoodScore; };
+  if (std::ranges::count_if(leads, is_good) < 2) return;
+  rate_all(reserve, &SearchWork::prints_compared, compare);
+  leads.append_range(reserve);
+}
 
 }  // namespace
 
@@ -137,7 +169,7 @@ std::vector<Lead> Shortlist(std::span<const LiveSegment* const> segments, const 
       const LiveSegment& segment = *one[0].segment;
       // One segment may hold all the likely prints, such as the many aliases of one finger.
       const size_t count = std::max(
-          {quotas.voted * segment.live_count() / prints, kLeastLeadersPerSegment, quotas.compared});
+          {quotas.voted * segment.live_count() / prints, kLeastLeadersPerSegment, quotas.reserved});
       one[0].leads = preselector.LeadsIn(segment, count, quotas.screened, progress);
     });
     for (const Part& part : parts) leads.append_range(part.leads);
@@ -148,24 +180,10 @@ std::vector<Lead> Shortlist(std::span<const LiveSegment* const> segments, const 
     if (skips_index(segment)) AppendEveryPrint(*segment, unsieved);
   }
 
-  const auto rate_all = [&](std::vector<Lead>& some, uint64_t SearchWork::* counter,
-                            const auto& rate) {
-    progress.Count(counter, some.size());
-    progress.ForEachPart(some, SearchProgress::kPrintsPerTask,
-                         [&](std::span<Lead> part) { RateEach(part, rate); });
-  };
-  // Each kind has a quota of its own, since only the leads' likeness has the overlay's part.
-  for (std::vector<Lead>* some : {&leads, &unsieved}) {
-    if (some->size() <= quotas.compared) continue;
-    rate_all(*some, &SearchWork::prints_screened, [&](const Lead& lead) {
-      const float strength = probe.matcher.Screen(lead.print());
-      return lead.likeness + kLog2OddsPerDoubledStrength * std::log2(strength + 1);
-    });
-    KeepBest(*some, quotas.compared);
-  }
+  // Each kind has quotas of its own, since only the leads' likeness has the overlay's part.
+  Confirm(leads, probe.matcher, quotas, progress);
+  Confirm(unsieved, probe.matcher, quotas, progress);
   leads.append_range(unsieved);
-  rate_all(leads, &SearchWork::prints_compared,
-           [&](const Lead& lead) { return probe.matcher.Compare(lead.print()); });
   return leads;
 }
 

@@ -150,6 +150,22 @@ TEST(Catalog, TenPrintsFindAnAliasThatSharesAnyOneFinger) {
   EXPECT_EQ(Matches(*catalog, probe, {}).size(), 10);
 }
 
+TEST(Catalog, TenPrintsFindManyAliasesThatShareOneFinger) {
+  const auto catalog = Catalog::Create({}).value();
+  std::vector<Catalog::Change> changes;
+  for (SubjectKey key = 0; key < 500; ++key) changes.push_back({key, TenPrints(key, 1)});
+  for (SubjectKey alias = 1; alias < 10; ++alias) {
+    changes[alias].fingers[3] = TenPrints(0, 2 + static_cast<int>(alias))[3];
+  }
+  catalog->Apply(changes);
+  const auto matches = [&](bool exhaustive) {
+    const SearchResult found = catalog->Search(TenPrints(0, 2), {.exhaustive = exhaustive}).value();
+    return std::ranges::count(found.candidates, true, &Candidate::is_match);
+  };
+  EXPECT_GE(matches(true), 8);
+  EXPECT_EQ(matches(false), matches(true));
+}
+
 TEST(Catalog, AMatchAnswersForTheSubjectsOfOtherCatalogsToo) {
   const auto catalog = CatalogOf(10);
   const std::vector probe = {Impression(3, 2)};
