@@ -18,6 +18,8 @@ elseif(WHORL_SANITIZER)
 endif()
 
 if(WHORL_SANITIZER)
+  # Newer Clangs name some templates otherwise than Debian's Abseil does.
+  add_compile_options(-fclang-abi-compat=17)
   # A kernel is the same source on every target, and three of them halve the time to build.
   add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3)")
 endif()
