@@ -1,15 +1,18 @@
 # What is installed beside the programs, and the Debian packages that `cpack` makes of it all.
 
-# The compiler's C++ runtime is newer than Debian's, so the programs bring it along.
-set(runtime_dir ${CMAKE_INSTALL_LIBDIR}/whorl)
+# The compiler's C++ runtime is newer than Debian's, so the programs bring it along. They find it
+# the same way in the build tree, where CMake would otherwise have them search the current folder.
+set(runtime_dir lib/whorl)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${runtime_dir})
 foreach(library libstdc++.so.6 libgcc_s.so.1)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
     OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   file(REAL_PATH ${path} path)
+  file(CREATE_LINK ${path} ${PROJECT_BINARY_DIR}/${runtime_dir}/${library} SYMBOLIC)
   install(FILES ${path} RENAME ${library} DESTINATION ${runtime_dir})
 endforeach()
-cmake_path(RELATIVE_PATH runtime_dir BASE_DIRECTORY ${CMAKE_INSTALL_BINDIR})
-set_target_properties(whorl whorld PROPERTIES INSTALL_RPATH $ORIGIN/${runtime_dir})
+set_target_properties(whorl whorld PROPERTIES
+  INSTALL_RPATH $ORIGIN/../${runtime_dir} BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS whorl whorld)
 
 install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND

@@ -17,19 +17,25 @@ install_toolchain() {
   fi
   micromamba create --quiet --yes --prefix "$1/gcc" --channel conda-forge gxx_impl_linux-64=16
   micromamba create --quiet --yes --prefix "$1/cmake" --channel conda-forge cmake=4.4
-  mkdir -p "$1/bin"
-  ln -sf "$1"/cmake/bin/{cmake,cpack,ctest} "$1/bin"
-  # These build against Debian's libraries, and the compiler's own C++ runtime.
+
+  # Whorl builds against Debian's libraries. Of conda-forge's it takes the C++ runtime alone.
+  mkdir -p "$1/bin" "$1/runtime"
+  ln -sf "$1"/gcc/lib/{libstdc++.so.6,libgcc_s.so.1} "$1/runtime"
+  sed -i "s|-rpath $1/gcc/lib||" "$1"/gcc/lib/gcc/*/*/specs
+  printf 'set(CMAKE_IGNORE_PREFIX_PATH "%s")\nset(CMAKE_BUILD_RPATH "%s")\n' \
+    "$1/cmake" "$1/runtime" >"$1/toolchain.cmake"
   local name
   for name in cc c++; do
-    printf '#!/bin/sh\nexec "%s" --sysroot=/ "-Wl,-rpath,%s" "$@"\n' \
-      "$1/gcc/bin/x86_64-conda-linux-gnu-$name" "$1/gcc/lib" >"$1/bin/$name"
+    printf '#!/bin/sh\nexec "%s" --sysroot=/ "$@"\n' \
+      "$1/gcc/bin/x86_64-conda-linux-gnu-$name" >"$1/bin/$name"
     chmod +x "$1/bin/$name"
   done
+  ln -sf "$1"/cmake/bin/{cmake,cpack,ctest} "$1/bin"
 }
 
 if ! has_toolchain; then
   whorl_toolchain=${XDG_CACHE_HOME:-$HOME/.cache}/whorl/toolchain
   PATH=$whorl_toolchain/bin:$PATH
+  export CMAKE_TOOLCHAIN_FILE=$whorl_toolchain/toolchain.cmake
   has_toolchain || install_toolchain "$whorl_toolchain"
 fi
