@@ -21,6 +21,11 @@ add_library(whorl_messages STATIC)
 add_library(whorl::messages ALIAS whorl_messages)
 target_include_directories(whorl_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${generated_root}>)
 target_link_libraries(whorl_messages PUBLIC protobuf::libprotobuf)
+if(WHORL_SANITIZER STREQUAL thread)
+  # Where Protobuf's headers see TSan they add a field to maps, which Debian's library lacks.
+  target_compile_options(whorl_messages PUBLIC
+    -Wno-builtin-macro-redefined "-D__has_feature(x)=0")
+endif()
 foreach(proto IN LISTS all_protos)
   cmake_path(GET proto STEM name)
   whorl_generate(whorl_messages ${name} cpp .pb)
