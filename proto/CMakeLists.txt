@@ -23,9 +23,7 @@ target_include_directories(whorl_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${gene
 target_link_libraries(whorl_messages PUBLIC protobuf::libprotobuf)
 if(WHORL_SANITIZER STREQUAL thread)
   # Where Protobuf's headers see TSan they add a field to maps, which Debian's library lacks.
-  # So all features are hidden, and fmt is told of the one that it needs.
-  target_compile_options(whorl_messages PUBLIC
-    -Wno-builtin-macro-redefined "-D__has_feature(x)=0" -DFMT_USE_CONSTEXPR=1)
+  target_compile_options(whorl_messages PUBLIC -U__SANITIZE_THREAD__)
 endif()
 foreach(proto IN LISTS all_protos)
   cmake_path(GET proto STEM name)
