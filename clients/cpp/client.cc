@@ -35,6 +35,11 @@ bool MayPass(const grpc::Status& status) {
           !absl::StrContains(status.error_message(), "larger than max"));
 }
 
+bool IsHangUp(const std::string& message) {
+  return message.contains("Socket closed") || message.contains("reset by peer") ||
+         message.contains("Broken pipe");
+}
+
 // gRPC reports "failed to connect to all addresses; last error: CODE: ...: CAUSE".
 std::string CauseOfNoConnection(const std::string& message) {
   const size_t colon = message.rfind(": ");
@@ -42,9 +47,7 @@ std::string CauseOfNoConnection(const std::string& message) {
   if (message.contains("handshake") || message.contains("Peer name")) {
     return absl::StrCat("TLS failed; check the server's name and certificate (", cause, ")");
   }
-  if (message.contains("Socket closed") || message.contains("reset by peer")) {
-    return "it hung up; it may want TLS or a client certificate";
-  }
+  if (IsHangUp(message)) return "it hung up; it may want TLS or a client certificate";
   // gRPC drops each address for which it cannot set up the credentials.
   if (message.contains("empty address list")) {
     return "a certificate or key is not valid PEM, or they do not belong together";
@@ -142,7 +145,9 @@ class Client::Caller {
   }
 
   absl::Status Explain(const grpc::Status& status, const std::optional<absl::Cord>& refusal) const {
-    if (status.error_code() == grpc::UNAVAILABLE && !Connected()) {
+    // A call may fail before the channel knows that it has lost its connection.
+    if (status.error_code() == grpc::UNAVAILABLE &&
+        (!Connected() || IsHangUp(status.error_message()))) {
       return Unreachable(CauseOfNoConnection(status.error_message()));
     }
     if (status.error_code() == grpc::DEADLINE_EXCEEDED) {
