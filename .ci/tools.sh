@@ -23,5 +23,6 @@ provide biome biome=2.4
 provide buf buf=1.66
 provide grpc_csharp_plugin libgrpc=1.83
 provide grpcurl grpcurl=1.9
+provide helm kubernetes-helm=4.2
 provide promtool prometheus=2.34
 provide ruff ruff=0.16

@@ -16,7 +16,9 @@ target_link_libraries(whorl_stored PUBLIC protobuf::libprotobuf)
 
 whorl_library(storage
   SOURCES backups.cc check.cc codec.cc data_directory.cc database.cc digest.cc layout.cc
-          rocks_instance.cc store.cc table_files.cc
+          pages.cc rocks_instance.cc store.cc table_files.cc
   DEPS whorl::minutiae whorl::search absl::time
   PRIVATE_DEPS whorl_stored absl::cleanup absl::flat_hash_set absl::strings OpenSSL::Crypto
                RocksDB::rocksdb-shared)
+
+add_subdirectory(ledger)

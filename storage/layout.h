@@ -32,6 +32,7 @@ inline constexpr std::array<std::string_view, 7> kColumnNames = {
 inline constexpr std::string_view kHeaderKey = "header";
 inline constexpr std::string_view kGalleriesKey = "galleries";
 inline constexpr std::string_view kSweepVersionKey = "sweep_version";
+inline constexpr std::string_view kProgressKey = "progress";
 
 // Of the key that the gallery's next subject gets.
 std::string NextSubjectKey(GalleryNumber gallery);

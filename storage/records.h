@@ -24,10 +24,12 @@ inline constexpr int kSerialBits = 40;
 inline constexpr GalleryNumber kLastGalleryNumber = (1 << (64 - kSerialBits)) - 2;
 
 constexpr GalleryNumber GalleryOf(SubjectKey subject) { return subject >> kSerialBits; }
+constexpr uint64_t SerialOf(SubjectKey subject) { return subject % (SubjectKey{1} << kSerialBits); }
 // Below every key of `gallery`.
 constexpr SubjectKey BaseKeyOf(GalleryNumber gallery) { return SubjectKey{gallery} << kSerialBits; }
 
 inline constexpr std::string_view kDefaultGallery = "default";
+inline constexpr size_t kMaxSubjectIdBytes = 256;
 
 // As the API has them.
 struct GallerySettings {
@@ -41,11 +43,41 @@ struct GalleryRecord {
   GalleryNumber number = 0;
   std::string name{kDefaultGallery};
   GallerySettings settings = {};
+
+  friend bool operator==(const GalleryRecord&, const GalleryRecord&) = default;
 };
 
 struct GalleryList {
   std::vector<GalleryRecord> galleries = {{}};
   GalleryNumber last_number = 0;
+
+  // Null if there is none.
+  const GalleryRecord* Numbered(GalleryNumber number) const {
+    const auto found = std::ranges::find(galleries, number, &GalleryRecord::number);
+    return found == galleries.end() ? nullptr : &*found;
+  }
+
+  friend bool operator==(const GalleryList&, const GalleryList&) = default;
+};
+
+struct GalleryCounts {
+  size_t subjects = 0;
+  size_t prints = 0;
+  size_t sweeps = 0;
+
+  GalleryCounts& operator+=(const GalleryCounts& more) {
+    subjects += more.subjects;
+    prints += more.prints;
+    sweeps += more.sweeps;
+    return *this;
+  }
+
+  GalleryCounts& operator-=(const GalleryCounts& fewer) {
+    subjects -= fewer.subjects;
+    prints -= fewer.prints;
+    sweeps -= fewer.sweeps;
+    return *this;
+  }
 };
 
 using Attributes = std::map<std::string, std::string>;

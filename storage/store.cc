@@ -72,6 +72,26 @@ absl::Status Store::Reader::ForEachSubject(SubjectKey first, Visitor visit) cons
                         });
 }
 
+absl::StatusOr<Page> Store::Reader::ReadPage(const PageRequest& request) const {
+  Page page;
+  WHORL_RETURN_IF_ERROR(ForEachSubject(request.first, [&](SubjectKey key, SubjectRecord record) {
+    return page.Offer(key, std::move(record), request);
+  }));
+  for (StoredSubject& subject : page.subjects) {
+    WHORL_RETURN_IF_ERROR(AddSamples(subject, request.samples));
+  }
+  return page;
+}
+
+absl::Status Store::Reader::AddSamples(StoredSubject& subject, WithSamples wanted) const {
+  subject.samples.resize(wanted == WithSamples::kNone ? 0 : subject.record.samples.size());
+  for (uint32_t i = 0; i < subject.samples.size(); ++i) {
+    if (!IsWanted(subject.record, i, wanted)) continue;
+    WHORL_ASSIGN_OR_RETURN(subject.samples[i], Sample(subject.key, subject.record, i));
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<SubjectKey> Store::Reader::NextKey(GalleryNumber gallery) const {
   WHORL_ASSIGN_OR_RETURN(const auto bytes, snapshot_.Get(Column::kMeta, NextSubjectKey(gallery)));
   return bytes ? NumberIn(*bytes) : BaseKeyOf(gallery) + 1;
@@ -87,8 +107,8 @@ absl::StatusOr<std::string> Store::Reader::Required(Column column, std::string_v
 absl::StatusOr<std::string> Store::Reader::Sample(SubjectKey subject, const SubjectRecord& record,
                                                   size_t sample) const {
   WHORL_ASSIGN_OR_RETURN(std::string bytes, Required(Column::kSamples, PairKey(subject, sample)));
-  if (DigestOf({bytes}) == record.samples[sample].digest) return bytes;
-  return absl::DataLossError("stored data is damaged: a sample is not the one that was enrolled");
+  WHORL_RETURN_IF_ERROR(CheckSample(record.samples[sample], bytes));
+  return bytes;
 }
 
 absl::StatusOr<std::string> Store::Reader::SweepSignature(SubjectKey subject, size_t finger) const {
@@ -119,6 +139,10 @@ absl::StatusOr<std::optional<absl::Time>> Store::Reader::OldestErasure() const {
   WHORL_ASSIGN_OR_RETURN(const auto micros, FirstNumber(snapshot_, Column::kErasures));
   if (!micros) return std::nullopt;
   return absl::FromUnixMicros(static_cast<int64_t>(*micros));
+}
+
+absl::StatusOr<std::optional<std::string>> Store::Reader::Progress() const {
+  return snapshot_.Get(Column::kMeta, kProgressKey);
 }
 
 void Store::Transaction::PutGalleries(const GalleryList& list) {
@@ -165,6 +189,10 @@ void Store::Transaction::PutReceipt(std::string_view request_id, const Receipt& 
 
 void Store::Transaction::PutNextKey(SubjectKey next) {
   edits_.push_back({Column::kMeta, NextSubjectKey(GalleryOf(next)), NumberKey(next)});
+}
+
+void Store::Transaction::PutProgress(std::string progress) {
+  edits_.push_back({Column::kMeta, std::string(kProgressKey), std::move(progress)});
 }
 
 void Store::Transaction::PutSweepVersion(std::string_view version) {

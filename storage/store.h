@@ -15,6 +15,8 @@
 #include "storage/codec.h"
 #include "storage/data_directory.h"
 #include "storage/database.h"
+#include "storage/pages.h"
+#include "storage/record_access.h"
 #include "storage/records.h"
 #include "storage/table_files.h"
 
@@ -32,7 +34,7 @@ class Store {
   };
 
   // The store at one moment. Keep it briefly, and call nothing else of the store meanwhile.
-  class Reader {
+  class Reader final : public RecordSource {
    public:
     // Returns whether to go on.
     using Visitor = absl::FunctionRef<absl::StatusOr<bool>(SubjectKey, SubjectRecord)>;
@@ -42,25 +44,29 @@ class Store {
         : gallery_id_(database.gallery_id()), snapshot_(database) {}
 
     absl::StatusOr<GalleryList> Galleries() const;
-    absl::StatusOr<std::optional<SubjectRecord>> Subject(SubjectKey subject) const;
+    absl::StatusOr<std::optional<SubjectRecord>> Subject(SubjectKey subject) const override;
     // Visits the subjects from `first` on, in the order of their keys.
     absl::Status ForEachSubject(SubjectKey first, Visitor visit) const;
-    // A key above all that were ever stored in `gallery`.
-    absl::StatusOr<SubjectKey> NextKey(GalleryNumber gallery) const;
+    absl::StatusOr<Page> ReadPage(const PageRequest& request) const;
+    absl::Status AddSamples(StoredSubject& subject, WithSamples wanted) const;
+    absl::StatusOr<SubjectKey> NextKey(GalleryNumber gallery) const override;
 
     // These three are DATA_LOSS if missing: ask only for what `subject`'s record lists.
     absl::StatusOr<std::string> Sample(SubjectKey subject, const SubjectRecord& record,
                                        size_t sample) const;
-    absl::StatusOr<std::string> SweepSignature(SubjectKey subject, size_t finger) const;
+    absl::StatusOr<std::string> SweepSignature(SubjectKey subject, size_t finger) const override;
     absl::StatusOr<std::string> SweepFeatures(SubjectKey subject, size_t finger) const;
     // What made the signatures and features; empty if they are not to be trusted.
     absl::StatusOr<std::string> SweepVersion() const;
 
     // Finds a receipt until the end of the day (in UTC) after it was put.
     absl::StatusOr<std::optional<Receipt>> FindReceipt(std::string_view request_id,
-                                                       absl::Time now) const;
+                                                       absl::Time now) const override;
     // When the oldest erasure that awaits a purge was made.
     absl::StatusOr<std::optional<absl::Time>> OldestErasure() const;
+
+    // What PutProgress stored last, or nothing.
+    absl::StatusOr<std::optional<std::string>> Progress() const;
 
    private:
     absl::StatusOr<std::string> Required(Column column, std::string_view key) const;
@@ -69,21 +75,21 @@ class Store {
     const Database::Snapshot snapshot_;
   };
 
-  // Changes to commit together. A later one overrides an earlier.
-  class Transaction {
+  class Transaction final : public RecordEdits {
    public:
     explicit Transaction(const Store& store) : gallery_id_(store.gallery_id()) {}
 
     void PutGalleries(const GalleryList& list);
-    void PutSubject(SubjectKey subject, const SubjectRecord& record);
-    void PutSample(SubjectKey subject, size_t sample, std::string bytes);
-    void PutSweep(SubjectKey subject, size_t finger, std::string signature, std::string features);
-    // Removes all that is stored for `record`, and leaves word for the next purge.
-    void Erase(SubjectKey subject, const SubjectRecord& record, absl::Time now);
-    // Only leaves that word, for a record of which a part is overwritten.
-    void AwaitPurge(SubjectKey subject, absl::Time now);
-    void PutReceipt(std::string_view request_id, const Receipt& receipt, absl::Time now);
-    void PutNextKey(SubjectKey next);
+    void PutSubject(SubjectKey subject, const SubjectRecord& record) override;
+    void PutSample(SubjectKey subject, size_t sample, std::string bytes) override;
+    void PutSweep(SubjectKey subject, size_t finger, std::string signature,
+                  std::string features) override;
+    void Erase(SubjectKey subject, const SubjectRecord& record, absl::Time now) override;
+    void AwaitPurge(SubjectKey subject, absl::Time now) override;
+    void PutReceipt(std::string_view request_id, const Receipt& receipt, absl::Time now) override;
+    void PutNextKey(SubjectKey next) override;
+    // How far a cluster's node has come in copying its shard.
+    void PutProgress(std::string progress);
     void PutSweepVersion(std::string_view version);
 
     bool empty() const { return edits_.empty(); }

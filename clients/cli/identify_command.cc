@@ -44,7 +44,8 @@ class IdentifyCommand : public RemoteCommand {
         .details =
             "A score of 40 means that one stranger in 10,000 would do as well, and every 10 more\n"
             "is ten times rarer. A match also allows for the size of the gallery.\n"
-            "Exit status: 0 if a candidate is a match, 1 if none is, 2 for an error.",
+            "Exit status: 0 if a candidate is a match, 1 if none is, and 2 for an error or\n"
+            "if a partial or stale search finds none.",
         .examples = {"whorl identify probe.png",
                      "whorl identify a.wsq b.wsq --position right-thumb,right-index -n 3",
                      "whorl identify card.eft -g staff,watch --explain",
@@ -69,7 +70,11 @@ class IdentifyCommand : public RemoteCommand {
             {"--max-rotation", &max_rotation_degrees_,
              "Degrees that the finger may be turned (180; sweeps 35)"},
             {"--effort", &effort_, "More finds poorer mates and takes longer (1)"},
-            {"--exhaustive", &exhaustive_, "Skip the index and compare with every finger"}}};
+            {"--exhaustive", &exhaustive_, "Skip the index and compare with every finger"},
+            {"--allow-partial", &allow_partial_,
+             "In a cluster, do without the shards that are down"},
+            {"--allow-stale", &allow_stale_,
+             "In a cluster, do without the latest changes if need be"}}};
     reader_.AddFlags(usage.flags);
     return usage;
   }
@@ -90,6 +95,8 @@ class IdentifyCommand : public RemoteCommand {
     WHORL_ASSIGN_OR_RETURN(*request.mutable_samples(), reader_.Read(paths_));
     request.set_max_candidates(max_candidates_);
     request.set_exhaustive(exhaustive_);
+    request.set_allow_partial(allow_partial_);
+    request.set_allow_stale(allow_stale_);
     if (false_alarm_rate_) request.set_false_alarm_rate(*false_alarm_rate_);
     if (max_rotation_degrees_) request.set_max_rotation_degrees(*max_rotation_degrees_);
     if (effort_) request.set_effort(*effort_);
@@ -103,9 +110,14 @@ class IdentifyCommand : public RemoteCommand {
     } else {
       ShowFingers(response->fingers(), paths_);
       PrintCandidates(request, *response);
-      if (!found) std::cout << "No match.\n";
     }
-    return found ? Exit::kSuccess : Exit::kNoMatch;
+    if (found) return Exit::kSuccess;
+    if (!response->missing_shards().empty() || response->is_stale()) {
+      return absl::UnavailableError(
+          "nobody matched in what could be searched, which was not everyone");
+    }
+    if (!json()) std::cout << "No match.\n";
+    return Exit::kNoMatch;
   }
 
   std::vector<std::string> paths_;
@@ -115,6 +127,8 @@ class IdentifyCommand : public RemoteCommand {
   std::optional<double> max_rotation_degrees_;
   std::optional<double> effort_;
   bool exhaustive_ = false;
+  bool allow_partial_ = false;
+  bool allow_stale_ = false;
   std::string galleries_;
   std::string subject_id_;
   std::string subject_gallery_;

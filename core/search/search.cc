@@ -51,10 +51,10 @@ class Search {
       return absl::CancelledError("the search was stopped before it was complete");
     }
     KeepBest(candidates, options_.max_candidates);
-    const float threshold = SearchThreshold(options_.false_alarm_rate,
-                                            snapshot_.subjects + options_.subjects_elsewhere);
+    const float threshold = SearchThreshold(options_.false_alarm_rate, snapshot_.subjects);
     for (Candidate& candidate : candidates) candidate.is_match = candidate.score >= threshold;
-    return SearchResult{{candidates.begin(), candidates.end()}, progress_.work()};
+    return SearchResult{
+        {candidates.begin(), candidates.end()}, progress_.work(), snapshot_.subjects};
   }
 
  private:
@@ -91,13 +91,14 @@ class Search {
 
   // The subjects that do best in the searches of single prints.
   std::vector<Candidate> Likeliest() {
-    const auto searched = std::ranges::count_if(
-        probe_, [&](const ProbePrint& print) { return !SegmentsFor({&print, 1}).empty(); });
+    std::vector<std::vector<const LiveSegment*>> segments;
+    for (const ProbePrint& print : probe_) segments.push_back(SegmentsFor({&print, 1}));
+    const auto searched = std::ranges::count_if(segments, [](auto& own) { return !own.empty(); });
     const float share = kFullSearches / std::max(kFullSearches, static_cast<float>(searched));
     std::vector<std::vector<Lead>> shortlists(probe_.size());
     progress_.ForEachPart(shortlists, 1, [&](std::span<std::vector<Lead>> one) {
-      const ProbePrint& print = probe_[one.data() - shortlists.data()];
-      one[0] = Shortlist(SegmentsFor({&print, 1}), index_, print, share, options_, progress_);
+      const size_t k = one.data() - shortlists.data();
+      one[0] = Shortlist(segments[k], index_, probe_[k], share, options_, progress_);
     });
     absl::flat_hash_map<SubjectKey, Fusion> evidence;
     for (const auto& [print, shortlist] : std::views::zip(probe_, shortlists)) {

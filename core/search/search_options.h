@@ -27,8 +27,9 @@ struct SearchOptions {
   float effort = 1;
   // Compares prints whatever their positions, which finds swapped hands.
   bool across_positions = false;
-  // In the other catalogs that the same search covers: each may raise a false alarm too.
-  size_t subjects_elsewhere = 0;
+  // How much of a gallery the catalog holds, above 0 and up to 1. The searches of all its parts
+  // then make about the effort of one.
+  float part_of_gallery = 1;
   // Only subjects with smaller keys are candidates. A search with each subject of a gallery then
   // meets every pair once, in half the time.
   std::optional<SubjectKey> before = std::nullopt;
@@ -63,6 +64,9 @@ struct SearchWork {
 struct SearchResult {
   std::vector<Candidate> candidates;  // Best first.
   SearchWork work;
+  // The subjects that could have raised a false alarm. To join searches, add these up and take the
+  // SearchThreshold of the sum.
+  size_t population = 0;
 };
 
 }  // namespace whorl

@@ -94,8 +94,9 @@ void AppendEveryPrint(const LiveSegment& segment, std::vector<Lead>& leads) {
 // How many prints pass each sieve.
 struct Quotas {
   Quotas(size_t prints, const Index& index, float share, const SearchOptions& options) {
-    const float scale = share * options.effort *
-                        std::cbrt(std::max(static_cast<float>(prints), kLeastGallery) / 1e6F);
+    const float gallery = static_cast<float>(prints) / options.part_of_gallery;
+    const float scale = share * options.effort * options.part_of_gallery *
+                        std::cbrt(std::max(gallery, kLeastGallery) / 1e6F);
     const auto quota = [&](float of_million, float least) {
       return static_cast<size_t>(std::ceil(std::max(scale * of_million, least)));
     };

@@ -52,9 +52,11 @@ float BestGuess(std::span<const ProbeSweep> probes, const Sweeps& sweeps, Guess 
   return best;
 }
 
-// `length` times the search's effort, or what it is to return if that is more.
+// The catalog's part of `length` times the search's effort, or what it is to return if that is
+// more.
 size_t ListLength(double length, const SearchOptions& options) {
-  return std::max<size_t>(std::lround(options.effort * length), options.max_candidates);
+  return std::max<size_t>(std::lround(options.effort * options.part_of_gallery * length),
+                          options.max_candidates);
 }
 
 // Leaves them best first.
@@ -81,7 +83,7 @@ absl::Status ForEachUntilStopped(size_t count, const SearchOptions& options,
 // A mate's rank grows far more slowly than the gallery.
 absl::Status Shortlist(std::span<const ProbeSweep> probes, const SearchOptions& options,
                        const SweepCatalog::Fetch& fetch, std::vector<Screened>& screened) {
-  const double root = std::sqrt(screened.size());
+  const double root = std::sqrt(static_cast<double>(screened.size()) / options.part_of_gallery);
   const size_t compared = ListLength(24 + root / 4, options);
   if (screened.size() <= compared) return absl::OkStatus();
   KeepBest(screened, ListLength(128 + 8 * root, options));
@@ -200,7 +202,8 @@ absl::StatusOr<SearchResult> SweepCatalog::Search(std::span<const ProbeSweep> pr
     return absl::FailedPreconditionError(
         "no enrolled sweep is from a sensor that can be compared with this one");
   }
-  const float threshold = SearchThreshold(options.false_alarm_rate, screened.size());
+  result.population = screened.size();
+  const float threshold = SearchThreshold(options.false_alarm_rate, result.population);
   if (!options.exhaustive) WHORL_RETURN_IF_ERROR(Shortlist(probes, options, fetch, screened));
 
   std::vector<absl::StatusOr<std::optional<float>>> scores(screened.size());

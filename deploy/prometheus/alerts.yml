@@ -58,7 +58,10 @@ groups:
         annotations: {summary: "Callers keep being turned away. Read the audit log."}
 
       - alert: WhorlBackupStale
-        expr: time() - whorl_last_backup_timestamp_seconds > 3600 and whorl_subjects > 0
+        # A cluster is backed up by PostgreSQL's tools.
+        expr: >-
+          time() - whorl_last_backup_timestamp_seconds > 3600 and whorl_subjects > 0
+          unless whorl_log_position
         for: 15m
         labels: {severity: warning}
         annotations: {summary: "There has been no backup for an hour."}

@@ -7,3 +7,4 @@ scrape_configs:
 
 rule_files:
   - alerts.yml
+  - cluster-alerts.yml

@@ -18,19 +18,18 @@ void Apply(const v1::GallerySettings& change, GallerySettings& settings) {
   if (change.has_false_alarm_rate()) settings.false_alarm_rate = change.false_alarm_rate();
 }
 
-void SetCounts(const Gallery::Stats& stats, auto& out) {
-  out.set_subject_count(stats.subjects);
-  out.set_print_count(stats.prints);
-  out.set_sweep_count(stats.sweeps);
+void SetCounts(const GalleryCounts& counts, auto& out) {
+  out.set_subject_count(counts.subjects);
+  out.set_print_count(counts.prints);
+  out.set_sweep_count(counts.sweeps);
 }
 
-void SetGallery(const Gallery& gallery, const Grants& grants, v1::Gallery& out) {
-  out.set_name(gallery.name());
-  const GallerySettings settings = gallery.settings();
-  out.mutable_settings()->set_require_duplicate_check(settings.require_duplicate_check);
-  out.mutable_settings()->set_false_alarm_rate(settings.false_alarm_rate);
-  SetCounts(gallery.stats(), out);
-  for (const std::string& role : NamesOf(grants.In(gallery.name()))) out.add_roles(role);
+void SetGallery(const Context& context, const GalleryRecord& gallery, v1::Gallery& out) {
+  out.set_name(gallery.name);
+  out.mutable_settings()->set_require_duplicate_check(gallery.settings.require_duplicate_check);
+  out.mutable_settings()->set_false_alarm_rate(gallery.settings.false_alarm_rate);
+  SetCounts(context.registry.CountsOf(gallery.number), out);
+  for (const std::string& role : NamesOf(context.grants.In(gallery.name))) out.add_roles(role);
 }
 
 }  // namespace
@@ -40,9 +39,9 @@ absl::Status CreateGallery(const Context& context, const v1::CreateGalleryReques
   WHORL_RETURN_IF_ERROR(CheckSettings(request.settings()));
   GallerySettings settings;
   Apply(request.settings(), settings);
-  WHORL_ASSIGN_OR_RETURN(const GalleryHandle gallery,
+  WHORL_ASSIGN_OR_RETURN(const GalleryRecord gallery,
                          context.registry.CreateGallery(request.gallery(), settings));
-  SetGallery(*gallery, context.grants, *response.mutable_gallery());
+  SetGallery(context, gallery, *response.mutable_gallery());
   return absl::OkStatus();
 }
 
@@ -52,9 +51,9 @@ absl::Status UpdateGallery(const Context& context, const v1::UpdateGalleryReques
   const auto change = [&request](GallerySettings& settings) {
     Apply(request.settings(), settings);
   };
-  WHORL_ASSIGN_OR_RETURN(const GalleryHandle gallery,
+  WHORL_ASSIGN_OR_RETURN(const GalleryRecord gallery,
                          context.registry.UpdateGallery(request.gallery(), change));
-  SetGallery(*gallery, context.grants, *response.mutable_gallery());
+  SetGallery(context, gallery, *response.mutable_gallery());
   return absl::OkStatus();
 }
 
@@ -67,9 +66,9 @@ absl::Status DeleteGallery(const Context& context, const v1::DeleteGalleryReques
 
 absl::Status ListGalleries(const Context& context, const v1::ListGalleriesRequest& /*request*/,
                            v1::ListGalleriesResponse& response) {
-  for (const GalleryHandle& gallery : context.registry.galleries()) {
-    if (MaySeeGallery(context.grants.In(gallery->name()))) {
-      SetGallery(*gallery, context.grants, *response.add_galleries());
+  for (const GalleryRecord& gallery : context.registry.galleries()) {
+    if (MaySeeGallery(context.grants.In(gallery.name))) {
+      SetGallery(context, gallery, *response.add_galleries());
     } else if (MayKnowOfOtherGalleries(context.grants.Anywhere())) {
       response.set_is_partial(true);
     }
@@ -80,14 +79,18 @@ absl::Status ListGalleries(const Context& context, const v1::ListGalleriesReques
 absl::Status GetStats(const Context& context, const v1::GetStatsRequest& /*request*/,
                       v1::GetStatsResponse& response) {
   const Registry& registry = context.registry;
-  Gallery::Stats stats;
-  for (const GalleryHandle& gallery : registry.galleries()) {
-    if (MaySeeGallery(context.grants.In(gallery->name()))) stats += gallery->stats();
+  Registry::IndexInfo index = registry.DescribeIndex();
+  GalleryCounts counts;
+  size_t memory_bytes = 0;
+  for (const GalleryRecord& gallery : registry.galleries()) {
+    if (!MaySeeGallery(context.grants.In(gallery.name))) continue;
+    counts += registry.CountsOf(gallery.number);
+    memory_bytes += index.memory_bytes[gallery.number];
   }
-  SetCounts(stats, response);
-  response.set_index(registry.index_name());
+  SetCounts(counts, response);
+  response.set_index(index.name);
   response.set_sweep_matcher(std::string(registry.samples().sweep_matcher().name()));
-  response.set_index_memory_bytes(stats.memory_bytes);
+  response.set_index_memory_bytes(memory_bytes);
   response.set_stale_subject_count(registry.stale_subjects());
   response.set_version(WHORL_VERSION);
   return absl::OkStatus();
@@ -95,11 +98,7 @@ absl::Status GetStats(const Context& context, const v1::GetStatsRequest& /*reque
 
 absl::Status Backup(const Context& context, const v1::BackupRequest& /*request*/,
                     v1::BackupResponse& response) {
-  if (context.backups.directory.empty()) {
-    return absl::FailedPreconditionError("the server was started without --backup-dir");
-  }
-  WHORL_ASSIGN_OR_RETURN(const BackupInfo backup,
-                         CreateBackup(context.registry.store(), context.backups));
+  WHORL_ASSIGN_OR_RETURN(const BackupInfo backup, context.registry.Backup(context.backups));
   context.metrics.SetLastBackup(backup.time);
   response.set_backup_id(backup.id);
   SetTime(backup.time, *response.mutable_create_time());
@@ -109,7 +108,7 @@ absl::Status Backup(const Context& context, const v1::BackupRequest& /*request*/
 
 absl::Status Purge(const Context& context, const v1::PurgeRequest& /*request*/,
                    v1::PurgeResponse& response) {
-  WHORL_ASSIGN_OR_RETURN(const size_t count, context.registry.Purge());
+  WHORL_ASSIGN_OR_RETURN(const size_t count, context.registry.Purge(context.should_stop));
   response.set_purged_count(count);
   return absl::OkStatus();
 }

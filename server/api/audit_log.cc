@@ -118,6 +118,8 @@ void DescribeResponse(const Message& response, Json& line) {
       line[candidate.is_match() ? "matches" : "other_candidates"].push_back(
           (names_gallery ? candidate.gallery() + "/" : "") + candidate.subject_id());
     }
+    for (const uint32_t shard : found->missing_shards()) line["missing_shards"].push_back(shard);
+    if (found->is_stale()) line["is_stale"] = true;
   } else if (const auto* verdict = As<v1::VerifyResponse>(response)) {
     line["is_match"] = verdict->is_match();
   } else if (const auto* sweep_verdict = As<v1::SweepVerifyResponse>(response)) {

@@ -13,7 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "core/base/status_macros.h"
 #include "server/api/typed_lines.h"
-#include "server/gallery/gallery.h"
+#include "server/gallery/gallery_names.h"
 #include "storage/digest.h"
 
 namespace whorl {

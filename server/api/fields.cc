@@ -4,7 +4,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/status_macros.h"
-#include "server/gallery/subject_ids.h"
+#include "server/gallery/gallery_names.h"
 #include "server/gallery/write.h"
 
 namespace whorl {
@@ -105,8 +105,9 @@ void Describe(const FingerRecord& finger, v1::Finger& out) {
   out.set_extractor_version(finger.extractor_version);
 }
 
-void Describe(const Gallery& gallery, const SubjectRecord& record, v1::Subject& out) {
-  out.set_gallery(gallery.name());
+absl::Status Describe(const Registry& registry, const GalleryRecord& gallery,
+                      const SubjectRecord& record, v1::Subject& out) {
+  out.set_gallery(gallery.name);
   out.set_subject_id(record.id);
   out.set_revision(record.revision);
   SetTime(record.create_time, *out.mutable_create_time());
@@ -114,9 +115,10 @@ void Describe(const Gallery& gallery, const SubjectRecord& record, v1::Subject& 
   for (const FingerRecord& finger : record.fingers) Describe(finger, *out.add_fingers());
   out.mutable_attributes()->insert(record.attributes.begin(), record.attributes.end());
   for (const SubjectKey other : record.different_from) {
-    if (std::optional<std::string> id = gallery.ids().IdOf(other))
-      out.add_different_from(*std::move(id));
+    WHORL_ASSIGN_OR_RETURN(std::optional<std::string> id, registry.IdOf(other));
+    if (id) out.add_different_from(*std::move(id));
   }
+  return absl::OkStatus();
 }
 
 }  // namespace whorl

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "server/gallery/gallery.h"
+#include "server/gallery/registry.h"
 #include "storage/records.h"
 #include "whorl/v1/matching.pb.h"
 #include "whorl/v1/subject.pb.h"
@@ -53,7 +53,8 @@ void SetNotices(const std::vector<std::string>& notices, auto& response) {
 void SetTime(absl::Time time, google::protobuf::Timestamp& out);
 void Describe(const FingerRecord& finger, v1::Finger& out);
 // All but the samples.
-void Describe(const Gallery& gallery, const SubjectRecord& record, v1::Subject& out);
+absl::Status Describe(const Registry& registry, const GalleryRecord& gallery,
+                      const SubjectRecord& record, v1::Subject& out);
 
 }  // namespace whorl
 

@@ -26,6 +26,8 @@ struct Context {
   // For the audit log, which gets more than some callers may: what the duplicate check found for
   // each entry of the request.
   std::map<int, v1::Refusal>& refusals;
+  // The registry could not catch up, and the request allows that.
+  bool is_stale = false;
 };
 
 absl::Status Enroll(const Context&, const v1::EnrollRequest&, v1::EnrollResponse&);

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "core/base/status_macros.h"
 #include "core/search/scores.h"
 #include "server/api/explanation.h"
@@ -10,7 +12,6 @@
 #include "server/api/handlers.h"
 #include "server/gallery/duplicates.h"
 #include "server/gallery/matching.h"
-#include "server/gallery/subjects.h"
 
 namespace whorl::handlers {
 namespace {
@@ -61,11 +62,11 @@ absl::StatusOr<SearchOptions> SearchOptionsOf(const Context& context,
 }
 
 // One that is named twice counts once.
-absl::StatusOr<std::vector<GalleryHandle>> GalleriesOf(const Registry& registry,
+absl::StatusOr<std::vector<GalleryRecord>> GalleriesOf(const Registry& registry,
                                                        const v1::IdentifyRequest& request) {
-  std::vector<GalleryHandle> galleries;
+  std::vector<GalleryRecord> galleries;
   for (int i = 0; i < std::max(request.galleries_size(), 1); ++i) {
-    WHORL_ASSIGN_OR_RETURN(GalleryHandle gallery,
+    WHORL_ASSIGN_OR_RETURN(GalleryRecord gallery,
                            registry.Find(request.galleries().empty() ? "" : request.galleries(i)));
     if (!std::ranges::contains(galleries, gallery)) galleries.push_back(std::move(gallery));
   }
@@ -73,8 +74,7 @@ absl::StatusOr<std::vector<GalleryHandle>> GalleriesOf(const Registry& registry,
 }
 
 absl::StatusOr<Probe> ProbeOfSamples(const SampleReader& reader, const Samples& samples,
-                                     std::optional<float> rotation,
-                                     const Gallery::Stats& searched) {
+                                     std::optional<float> rotation, const GalleryCounts& searched) {
   WHORL_ASSIGN_OR_RETURN(Probe probe, reader.ReadProbe(samples, rotation));
   if (probe.sweeps.empty() || searched.prints == 0) return probe;
   WHORL_RETURN_IF_ERROR(SampleReader::AddReconstructions(samples, probe));
@@ -87,10 +87,10 @@ absl::StatusOr<Probe> ProbeOfSubject(const Registry& registry, const v1::Identif
                                      std::optional<float> rotation, SubjectKey& key) {
   if (!request.samples().empty()) return absl::InvalidArgumentError("give samples or subject_id");
   WHORL_RETURN_IF_ERROR(CheckSubjectId(request.subject_id()));
-  WHORL_ASSIGN_OR_RETURN(const GalleryHandle gallery, registry.Find(SubjectGalleryOf(request)));
-  WHORL_ASSIGN_OR_RETURN(const StoredSubject subject,
-                         ReadSubject(Store::Reader(registry.store()), *gallery,
-                                     request.subject_id(), WithSamples::kSweeps));
+  WHORL_ASSIGN_OR_RETURN(const GalleryRecord gallery, registry.Find(SubjectGalleryOf(request)));
+  WHORL_ASSIGN_OR_RETURN(
+      const StoredSubject subject,
+      registry.ReadSubject(gallery.number, request.subject_id(), WithSamples::kSweeps));
   key = subject.key;
   const auto read = [&subject](uint32_t sample) { return subject.samples[sample]; };
   return registry.samples().ProbeOf(subject.record.fingers, read, rotation);
@@ -102,13 +102,16 @@ absl::Status Elaborate(const Registry& registry, const v1::IdentifyRequest& requ
                        const Probe& probe, const CompareOptions& options, const Match& match,
                        v1::Candidate& out) {
   if (request.include_attributes()) {
-    WHORL_ASSIGN_OR_RETURN(const auto record, Store::Reader(registry.store()).Subject(match.key));
-    if (record)
-      out.mutable_attributes()->insert(record->attributes.begin(), record->attributes.end());
+    const auto subject =
+        registry.ReadSubject(GalleryOf(match.key), match.subject_id, WithSamples::kNone);
+    if (IsDiskFault(subject.status())) return subject.status();
+    if (!subject.ok() || subject->key != match.key) return absl::OkStatus();
+    const Attributes& attributes = subject->record.attributes;
+    out.mutable_attributes()->insert(attributes.begin(), attributes.end());
   }
   if (!options.explain) return absl::OkStatus();
   const absl::StatusOr<Verdict> verdict =
-      whorl::Verify(registry, *match.gallery, match.subject_id, probe, options);
+      registry.Verify(GalleryOf(match.key), match.subject_id, probe, options);
   if (verdict.ok()) Describe(*verdict, probe, *out.mutable_explanation());
   return IsDiskFault(verdict.status()) ? verdict.status() : absl::OkStatus();
 }
@@ -126,6 +129,18 @@ void DescribeProbe(const Probe& probe, auto& response) {
   SetNotices(probe.notices, response);
 }
 
+void DescribeShortfall(const Shortfall& shortfall, v1::IdentifyResponse& response) {
+  response.mutable_missing_shards()->Assign(shortfall.missing_shards.begin(),
+                                            shortfall.missing_shards.end());
+  response.set_is_stale(shortfall.is_stale);
+  if (!shortfall.missing_shards.empty()) {
+    response.add_notices(absl::StrFormat(
+        "%.0f%% of the subjects were not searched, for want of shard %s",
+        100 * shortfall.missing_part, absl::StrJoin(shortfall.missing_shards, ", ")));
+  }
+  if (shortfall.is_stale) response.add_notices("the search may have missed recent changes");
+}
+
 absl::Status About(const char* side, const absl::Status& status) {
   return {status.code(), absl::StrCat(side, " ", status.message())};
 }
@@ -140,12 +155,14 @@ absl::Status Identify(const Context& context, const v1::IdentifyRequest& request
   CompareOptions comparing = CompareOptionsOf(request, rotation);
   options.max_rotation_degrees = comparing.max_rotation_degrees;
   WHORL_ASSIGN_OR_RETURN(const auto galleries, GalleriesOf(registry, request));
-  Gallery::Stats searched;
+  std::vector<GalleryNumber> numbers;
+  GalleryCounts searched;
   // The non-matches of one gallery would betray those of another by the places that they take.
   Roles roles = role::kAll;
-  for (const GalleryHandle& gallery : galleries) {
-    searched += gallery->stats();
-    roles &= context.grants.In(gallery->name());
+  for (const GalleryRecord& gallery : galleries) {
+    numbers.push_back(gallery.number);
+    searched += registry.CountsOf(gallery.number);
+    roles &= context.grants.In(gallery.name);
   }
   SubjectKey own_key = 0;
   WHORL_ASSIGN_OR_RETURN(
@@ -155,18 +172,22 @@ absl::Status Identify(const Context& context, const v1::IdentifyRequest& request
 
   const int wanted =
       std::exchange(options.max_candidates, options.max_candidates + (own_key == 0 ? 0 : 1));
-  WHORL_ASSIGN_OR_RETURN(const Matches matches,
-                         whorl::Identify(registry, galleries, probe, options));
-  context.metrics.CountSearch(matches.work);
+  WHORL_ASSIGN_OR_RETURN(
+      Findings findings,
+      registry.Search(numbers, probe, options, {request.allow_partial(), request.allow_stale()}));
+  findings.shortfall.is_stale |= context.is_stale;
+  context.metrics.CountSearch(findings.work);
+  WHORL_ASSIGN_OR_RETURN(const std::vector<Match> matches, Rank(findings, options));
 
   response.set_matches_only(!MaySeeNonMatches(roles));
-  for (const Match& match : matches.best_first) {
+  for (const Match& match : matches) {
     if (response.candidates_size() == wanted) break;
     if (match.key == own_key || (response.matches_only() && !match.is_match)) continue;
     comparing.explain &= response.candidates_size() < kMaxExplainedCandidates;
     v1::Candidate& candidate = *response.add_candidates();
     candidate.set_subject_id(match.subject_id);
-    candidate.set_gallery(match.gallery->name());
+    candidate.set_gallery(
+        std::ranges::find(galleries, GalleryOf(match.key), &GalleryRecord::number)->name);
     candidate.set_score(match.score);
     candidate.set_is_match(match.is_match);
     WHORL_RETURN_IF_ERROR(Elaborate(registry, request, probe, comparing, match, candidate));
@@ -176,6 +197,7 @@ absl::Status Identify(const Context& context, const v1::IdentifyRequest& request
     probe.notices.emplace_back("enrolled sweeps are searched with a sweep only, not with a print");
   }
   DescribeProbe(probe, response);
+  DescribeShortfall(findings.shortfall, response);
   return absl::OkStatus();
 }
 
@@ -185,13 +207,13 @@ absl::Status Verify(const Context& context, const v1::VerifyRequest& request,
   WHORL_RETURN_IF_ERROR(CheckSubjectId(request.subject_id()));
   WHORL_ASSIGN_OR_RETURN(const float threshold, ThresholdOf(request));
   WHORL_ASSIGN_OR_RETURN(const std::optional<float> rotation, RotationOf(request));
-  WHORL_ASSIGN_OR_RETURN(const GalleryHandle gallery, registry.Find(request.gallery()));
+  WHORL_ASSIGN_OR_RETURN(const GalleryRecord gallery, registry.Find(request.gallery()));
   WHORL_ASSIGN_OR_RETURN(const Probe probe,
                          registry.samples().ReadProbe(request.samples(), rotation));
   WHORL_ASSIGN_OR_RETURN(const Verdict verdict,
-                         whorl::Verify(registry, *gallery, request.subject_id(), probe,
-                                       CompareOptionsOf(request, rotation)));
-  if (SetVerdict(context.grants.In(gallery->name()), verdict.score, threshold, response) &&
+                         registry.Verify(gallery.number, request.subject_id(), probe,
+                                         CompareOptionsOf(request, rotation)));
+  if (SetVerdict(context.grants.In(gallery.name), verdict.score, threshold, response) &&
       request.explain()) {
     Describe(verdict, probe, *response.mutable_explanation());
   }
@@ -205,16 +227,16 @@ absl::Status SweepVerify(const Context& context, const v1::SweepVerifyRequest& r
   WHORL_RETURN_IF_ERROR(CheckSubjectId(request.subject_id()));
   WHORL_ASSIGN_OR_RETURN(const float threshold, ThresholdOf(request));
   WHORL_ASSIGN_OR_RETURN(const std::optional<float> rotation, RotationOf(request));
-  WHORL_ASSIGN_OR_RETURN(const GalleryHandle gallery, registry.Find(request.gallery()));
+  WHORL_ASSIGN_OR_RETURN(const GalleryRecord gallery, registry.Find(request.gallery()));
   if (!request.has_sweep()) return absl::InvalidArgumentError("there is no sweep");
   WHORL_ASSIGN_OR_RETURN(const Probe probe, registry.samples().ReadProbe(
                                                 request.sweep(), request.position(), rotation));
   WHORL_ASSIGN_OR_RETURN(
       const Verdict verdict,
-      whorl::Verify(registry, *gallery, request.subject_id(), probe, {.explain = true}));
+      registry.Verify(gallery.number, request.subject_id(), probe, {.explain = true}));
 
   Describe(probe.read.front(), *response.mutable_finger());
-  if (!SetVerdict(context.grants.In(gallery->name()), verdict.score, threshold, response))
+  if (!SetVerdict(context.grants.In(gallery.name), verdict.score, threshold, response))
     return absl::OkStatus();
   const Comparison& best = verdict.comparisons.front();
   response.set_finger_index(best.reference_index);
@@ -256,15 +278,15 @@ absl::Status Compare(const Context& context, const v1::CompareRequest& request,
 
 absl::Status FindDuplicates(const Context& context, const v1::FindDuplicatesRequest& request,
                             v1::FindDuplicatesResponse& response) {
-  WHORL_ASSIGN_OR_RETURN(const GalleryHandle gallery, context.registry.Find(request.gallery()));
+  WHORL_ASSIGN_OR_RETURN(const GalleryRecord gallery, context.registry.Find(request.gallery()));
   WHORL_ASSIGN_OR_RETURN(const SearchOptions options,
-                         SearchOptionsOf(context, request, gallery->settings().false_alarm_rate));
+                         SearchOptionsOf(context, request, gallery.settings.false_alarm_rate));
   WHORL_ASSIGN_OR_RETURN(const int count,
                          ReadCount("page_size", request.page_size(), kMaxPageSize, kMaxPageSize));
   WHORL_ASSIGN_OR_RETURN(const uint64_t first, ReadPageToken(request.page_token()));
-  WHORL_ASSIGN_OR_RETURN(
-      const DuplicatePage page,
-      whorl::FindDuplicates(context.registry, gallery, first, count, kDuplicatePageTime, options));
+  WHORL_ASSIGN_OR_RETURN(const DuplicatePage page,
+                         whorl::FindDuplicates(context.registry, gallery.number, first, count,
+                                               kDuplicatePageTime, options));
   for (const DuplicatePair& pair : page.pairs) {
     v1::DuplicatePair& listed = *response.add_pairs();
     listed.set_subject_id(pair.later_id);
@@ -273,7 +295,7 @@ absl::Status FindDuplicates(const Context& context, const v1::FindDuplicatesRequ
   }
   if (page.next_serial) response.set_next_page_token(absl::StrCat(*page.next_serial));
   response.set_examined_count(page.examined);
-  response.set_subject_count(gallery->ids().size());
+  response.set_subject_count(context.registry.CountsOf(gallery.number).subjects);
   return absl::OkStatus();
 }
 

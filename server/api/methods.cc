@@ -11,8 +11,6 @@ namespace {
 
 using handlers::Context;
 
-constexpr float kMaxInteractiveEffort = 4;
-
 const google::protobuf::ServiceDescriptor& Declaration() {
   return *v1::GetStatsRequest::descriptor()->file()->FindServiceByName("WhorlService");
 }
@@ -72,11 +70,9 @@ const Method* MethodFor(const Message& request) {
   return found == Methods().end() ? nullptr : &*found;
 }
 
-Lane LaneFor(const Method& method, const Message& request) {
+bool IsDeepSearch(const Message& request) {
   const auto* search = As<v1::IdentifyRequest>(request);
-  const bool is_deep =
-      search != nullptr && (search->exhaustive() || search->effort() > kMaxInteractiveEffort);
-  return is_deep ? Lane::kDeepSearch : method.lane;
+  return search != nullptr && (search->exhaustive() || search->effort() > kMaxInteractiveEffort);
 }
 
 }  // namespace whorl

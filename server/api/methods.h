@@ -30,8 +30,8 @@ const std::vector<Method>& Methods();
 // Null if `request` is no RPC's.
 const Method* MethodFor(const Message& request);
 
-// `method.lane`, unless `request` is much dearer than its kind.
-Lane LaneFor(const Method& method, const Message& request);
+// Whether `request` is a search that is much dearer than its kind.
+bool IsDeepSearch(const Message& request);
 
 }  // namespace whorl
 

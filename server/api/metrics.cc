@@ -16,8 +16,8 @@
 namespace whorl {
 namespace {
 
-constexpr std::array<const char*, 4> kFaultNames = {"upkeep", "index_table", "audit_log",
-                                                    "access_file"};
+constexpr std::array<const char*, 5> kFaultNames = {"upkeep", "index_table", "audit_log",
+                                                    "access_file", "following"};
 
 class Gauges : public prometheus::Collectable {
  public:

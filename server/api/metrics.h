@@ -14,7 +14,7 @@
 namespace whorl {
 
 // Something that went wrong outside any call.
-enum class Fault : uint8_t { kUpkeep, kIndexTable, kAuditLog, kAccessFile };
+enum class Fault : uint8_t { kUpkeep, kIndexTable, kAuditLog, kAccessFile, kFollowing };
 
 // The server's Prometheus metrics. No label holds anything that a caller sent. Thread-safe.
 class Metrics {

@@ -9,7 +9,7 @@
 #include "core/search/search_options.h"
 #include "server/api/fields.h"
 #include "server/api/messages.h"
-#include "server/gallery/gallery.h"
+#include "server/gallery/gallery_names.h"
 #include "whorl/v1/service.pb.h"
 
 namespace whorl {

@@ -85,9 +85,10 @@ Scheduler::Scheduler(Options options) {
     return std::make_unique<WorkQueue>(
         WorkQueue::Options{threads, background, options.max_waiting});
   };
+  const int waiters = std::max(16, 2 * options.cores);
   // One job in a background lane can use every core. The second thread overlaps its waits.
-  queues_ = {queue(2 * options.cores, false), queue(std::max(16, 2 * options.cores), false),
-             queue(2, true), queue(2, true), queue(2, true)};
+  queues_ = {queue(options.is_router ? 2 * waiters : 2 * options.cores, false),
+             queue(waiters, false), queue(2, true), queue(2, true), queue(2, true)};
 }
 
 }  // namespace whorl

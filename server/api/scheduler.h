@@ -26,6 +26,8 @@ enum class Lane : uint8_t {
   kAdmin,
   kInstant,  // Too cheap to be queued.
 };
+inline constexpr float kMaxInteractiveEffort = 4;
+
 inline constexpr std::array<const char*, 5> kLaneNames = {"interactive", "write", "bulk",
                                                           "deep_search", "admin"};
 
@@ -78,6 +80,8 @@ class Scheduler {
   struct Options {
     int cores = 1;
     size_t max_waiting = 256;  // In each lane.
+    // A router's searches mostly wait for other machines, so more of them may run.
+    bool is_router = false;
   };
 
   explicit Scheduler(Options options);

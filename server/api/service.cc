@@ -12,7 +12,23 @@ namespace {
 
 constexpr size_t kRequestIdBytes = 16;
 
+// Returns whether the call goes on with what may be stale.
+absl::StatusOr<bool> CatchUpFor(const Message& request, Registry& registry) {
+  if (As<v1::CompareRequest>(request) != nullptr) return false;  // It reads no gallery.
+  const absl::Status status = registry.CatchUp();
+  if (status.ok()) return false;
+  const auto* const search = As<v1::IdentifyRequest>(request);
+  if (absl::IsUnavailable(status) && search != nullptr && search->allow_stale()) return true;
+  return status;
+}
+
 }  // namespace
+
+Lane Service::LaneOf(const Method& method) const {
+  const bool would_wait =
+      method.lane == Lane::kInstant && registry() != nullptr && registry()->is_remote();
+  return would_wait ? Lane::kInteractive : method.lane;
+}
 
 absl::StatusOr<std::string> Service::Handle(const Method& method, std::string_view request,
                                             Origin origin) {
@@ -46,9 +62,14 @@ absl::Status Service::Call::Read(std::string_view request) {
 }
 
 absl::StatusOr<std::string> Service::Call::Run(std::function<bool()> should_stop) {
-  const handlers::Context context{*service_.registry(),      service_.metrics_,
-                                  service_.options_.backups, caller_.grants,
-                                  std::move(should_stop),    refusals_};
+  WHORL_ASSIGN_OR_RETURN(const bool is_stale, CatchUpFor(*request_, *service_.registry()));
+  const handlers::Context context{*service_.registry(),
+                                  service_.metrics_,
+                                  service_.options_.backups,
+                                  caller_.grants,
+                                  std::move(should_stop),
+                                  refusals_,
+                                  is_stale};
   WHORL_RETURN_IF_ERROR(method_.handle(context, *request_, *response_));
   return response_->SerializeAsString();
 }

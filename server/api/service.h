@@ -52,6 +52,9 @@ class Service {
   Metrics& metrics() { return metrics_; }
   bool audits() const { return options_.audit_log != nullptr; }
 
+  // `method.lane`, unless that would keep the transport waiting for another machine.
+  Lane LaneOf(const Method& method) const;
+
   // Takes a serialised request through every step of a Call on this thread.
   absl::StatusOr<std::string> Handle(const Method& method, std::string_view request,
                                      Origin origin = {});
@@ -79,7 +82,9 @@ class Service::Call {
   void Finish(const absl::Status& outcome);
 
   // Read may change it.
-  Lane lane() const { return LaneFor(method_, *request_); }
+  Lane lane() const {
+    return IsDeepSearch(*request_) ? Lane::kDeepSearch : service_.LaneOf(method_);
+  }
 
  private:
   Service& service_;

@@ -56,7 +56,7 @@ absl::StatusOr<std::string> SubjectIdOf(const v1::EnrollRequest& request) {
 absl::StatusOr<Write> StartWrite(const Registry& registry, const auto& request, Write::Kind kind,
                                  std::string id) {
   WHORL_RETURN_IF_ERROR(CheckRequestId(request.request_id()));
-  WHORL_ASSIGN_OR_RETURN(GalleryHandle gallery, registry.Find(request.gallery()));
+  WHORL_ASSIGN_OR_RETURN(GalleryRecord gallery, registry.Find(request.gallery()));
   Write write{std::move(gallery), kind, std::move(id), {}, request.request_id()};
   if constexpr (requires { request.expected_revision(); }) {
     write.expected_revision = IfSet(request.has_expected_revision(), request.expected_revision());
@@ -87,7 +87,7 @@ absl::StatusOr<Write> WriteOf(const Registry& registry, const v1::EnrollRequest&
   }
   if (!request.override_reason().empty()) {
     write.check = Write::Check::kOverride;
-  } else if (request.check_duplicates() || write.gallery->settings().require_duplicate_check) {
+  } else if (request.check_duplicates() || write.gallery.settings.require_duplicate_check) {
     write.check = Write::Check::kRefuse;
   }
   write.dry_run = request.dry_run();
@@ -107,7 +107,7 @@ absl::StatusOr<Write> WriteOf(const Registry& registry, const v1::Subject& subje
   }
   WHORL_RETURN_IF_ERROR(CheckRange("the number of different_from", subject.different_from_size(), 0,
                                    kMaxDifferentFrom));
-  WHORL_ASSIGN_OR_RETURN(GalleryHandle gallery, registry.Find(subject.gallery()));
+  WHORL_ASSIGN_OR_RETURN(GalleryRecord gallery, registry.Find(subject.gallery()));
   Write write{
       .gallery = std::move(gallery), .subject_id = subject.subject_id(), .history = history};
   write.others.assign(subject.different_from().begin(), subject.different_from().end());
@@ -142,16 +142,18 @@ WriteResult CommitOne(const Context& context, Write write) {
   return std::move(context.registry.Commit(std::move(writes), context.should_stop).front());
 }
 
-void SetWritten(const Context& context, const Gallery& gallery, const SubjectRecord& record,
-                v1::Subject& out) {
-  Describe(gallery, record, out);
-  if (MaySeeRecords(context.grants.In(gallery.name()))) return;
-  out.clear_attributes();
-  out.clear_different_from();
+absl::Status SetWritten(const Context& context, const GalleryRecord& gallery,
+                        const SubjectRecord& record, v1::Subject& out) {
+  WHORL_RETURN_IF_ERROR(Describe(context.registry, gallery, record, out));
+  if (!MaySeeRecords(context.grants.In(gallery.name))) {
+    out.clear_attributes();
+    out.clear_different_from();
+  }
+  return absl::OkStatus();
 }
 
 // Notes `objections` for the audit log, and returns as much of them as the caller may know.
-v1::Refusal Disclose(const Context& context, const Gallery& gallery, int entry,
+v1::Refusal Disclose(const Context& context, const GalleryRecord& gallery, int entry,
                      const Objections& objections) {
   v1::Refusal refusal;
   for (const Match& match : objections.duplicates) {
@@ -163,7 +165,7 @@ v1::Refusal Disclose(const Context& context, const Gallery& gallery, int entry,
     refusal.add_mismatched_positions(static_cast<v1::FingerPosition>(position));
   }
   context.refusals[entry] = refusal;
-  if (!MaySeeDuplicates(context.grants.In(gallery.name()))) refusal.clear_duplicates();
+  if (!MaySeeDuplicates(context.grants.In(gallery.name))) refusal.clear_duplicates();
   return refusal;
 }
 
@@ -172,13 +174,12 @@ void SetError(const absl::Status& status, v1::EnrollResult& result) {
   result.mutable_error()->set_message(std::string(status.message()));
 }
 
-void SetResult(const Context& context, const Gallery& gallery, int entry,
+void SetResult(const Context& context, const GalleryRecord& gallery, int entry,
                const WriteResult& outcome, v1::EnrollResult& result) {
-  if (outcome.subject.ok()) {
-    SetWritten(context, gallery, *outcome.subject, *result.mutable_subject());
-  } else {
-    SetError(outcome.subject.status(), result);
-  }
+  const absl::Status status = outcome.subject.ok() ? SetWritten(context, gallery, *outcome.subject,
+                                                                *result.mutable_subject())
+                                                   : outcome.subject.status();
+  if (!status.ok()) SetError(status, result);
   if (outcome.objections.empty()) return;
   v1::Refusal& refusal = result.has_subject() ? *result.mutable_overridden()
                                               : *result.mutable_error()->mutable_refusal();
@@ -194,7 +195,7 @@ void SetResult(const Context& context, const Gallery& gallery, int entry,
 void CommitPart(const Context& context, std::vector<absl::StatusOr<Write>> writes,
                 RepeatedPtrField<v1::EnrollResult>& results) {
   std::vector<Write> valid;
-  std::vector<GalleryHandle> galleries;
+  std::vector<GalleryRecord> galleries;
   for (absl::StatusOr<Write>& write : writes) {
     if (write.ok()) galleries.push_back(valid.emplace_back(*std::move(write)).gallery);
   }
@@ -204,7 +205,7 @@ void CommitPart(const Context& context, std::vector<absl::StatusOr<Write>> write
   for (const absl::StatusOr<Write>& write : writes) {
     const int entry = results.size();
     if (write.ok()) {
-      SetResult(context, *galleries[next], entry, outcomes[next], *results.Add());
+      SetResult(context, galleries[next], entry, outcomes[next], *results.Add());
       ++next;
     } else {
       SetError(write.status(), *results.Add());
@@ -236,9 +237,9 @@ absl::Status Enroll(const Context& context, const v1::EnrollRequest& request,
                     v1::EnrollResponse& response) {
   Notices notices;
   WHORL_ASSIGN_OR_RETURN(Write write, WriteOf(context.registry, request, notices));
-  const GalleryHandle gallery = write.gallery;
+  const GalleryRecord gallery = write.gallery;
   v1::EnrollResult result;
-  SetResult(context, *gallery, 0, CommitOne(context, std::move(write)), result);
+  SetResult(context, gallery, 0, CommitOne(context, std::move(write)), result);
   if (result.has_error()) {
     const v1::Error& error = result.error();
     absl::Status status(static_cast<absl::StatusCode>(error.code()), error.message());
@@ -265,10 +266,9 @@ absl::Status ImportSubjects(const Context& context, const v1::ImportSubjectsRequ
 absl::Status UpdateSubject(const Context& context, const v1::UpdateSubjectRequest& request,
                            v1::UpdateSubjectResponse& response) {
   WHORL_ASSIGN_OR_RETURN(Write write, WriteOf(context.registry, request));
-  const GalleryHandle gallery = write.gallery;
+  const GalleryRecord gallery = write.gallery;
   WHORL_ASSIGN_OR_RETURN(const SubjectRecord record, CommitOne(context, std::move(write)).subject);
-  SetWritten(context, *gallery, record, *response.mutable_subject());
-  return absl::OkStatus();
+  return SetWritten(context, gallery, record, *response.mutable_subject());
 }
 
 absl::Status MarkDifferent(const Context& context, const v1::MarkDifferentRequest& request,

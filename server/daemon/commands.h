@@ -6,8 +6,9 @@
 
 namespace whorl::commands {
 
-// Returns after SIGTERM or SIGINT. Call it before any thread is started.
-absl::Status Serve(const Settings& settings);
+// These return after SIGTERM or SIGINT. Call them before any thread is started.
+absl::Status Serve(const Settings& settings);      // The public API, alone or as a router.
+absl::Status ServeNode(const Settings& settings);  // One shard of a cluster.
 
 // These work on the files of a stopped server, and print what they did.
 absl::Status Check(const Settings& settings);

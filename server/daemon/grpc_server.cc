@@ -1,8 +1,6 @@
 #include "server/daemon/grpc_server.h"
 
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
-#include <grpcpp/security/tls_certificate_provider.h>
 
 #include <atomic>
 #include <optional>
@@ -10,8 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
+#include "core/base/status_macros.h"
 #include "core/base/worker_pool.h"
+#include "server/daemon/grpc_setup.h"
 #include "whorl/v1/service.grpc.pb.h"
 
 namespace whorl {
@@ -19,11 +18,7 @@ namespace {
 
 using Stream = grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
-constexpr absl::Duration kShutdownGrace = absl::Seconds(5);
 constexpr int kCoresPerPoller = 8;
-// Beyond this much in half-received requests and the like, gRPC drops calls and connections.
-constexpr size_t kTransportBytes = size_t{512} << 20;
-constexpr int kCallsPerConnection = 1024;
 constexpr int kReflectionThreads = 8;
 
 // Takes each method as a stream of raw bytes. On the wire a unary call is the same, but a stream's
@@ -54,22 +49,6 @@ std::vector<std::string> CertificateNames(const grpc::AuthContext& peer) {
   std::vector<std::string> names(found.size());
   std::ranges::transform(found, names.begin(), ToString);
   return names;
-}
-
-std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const Settings& settings) {
-  namespace tls = grpc::experimental;
-  if (settings.tls_cert.empty()) return grpc::InsecureServerCredentials();
-  tls::TlsServerCredentialsOptions options(std::make_shared<tls::FileWatcherCertificateProvider>(
-      settings.tls_key, settings.tls_cert, settings.tls_client_ca, /*refresh_interval_sec=*/1));
-  options.watch_identity_key_cert_pairs();
-  if (!settings.tls_client_ca.empty()) {
-    options.watch_root_certs();
-    // With an access file a token will do instead.
-    options.set_cert_request_type(settings.access_file.empty()
-                                      ? GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY
-                                      : GRPC_SSL_REQUEST_CLIENT_CERTIFICATE_AND_VERIFY);
-  }
-  return tls::TlsServerCredentials(options);
 }
 
 }  // namespace
@@ -142,9 +121,9 @@ class GrpcServer::Transport::Exchange {
     deadline_ = absl::FromChrono(context_.deadline());
     call_.emplace(transport_.service_, method_, Describe());
     absl::Status status = call_->Admit();
-    if (status.ok() && method_.lane != Lane::kInstant) {
-      status = transport_.scheduler_[method_.lane].CheckRoom(deadline_);
-    }
+    lane_ = transport_.service_.LaneOf(method_);
+    if (status.ok() && lane_ != Lane::kInstant)
+      status = transport_.scheduler_[lane_].CheckRoom(deadline_);
     if (!status.ok()) return Reply(status);
     stream_.Read(&request_, Then(&Exchange::OnRequest));
   }
@@ -164,7 +143,7 @@ class GrpcServer::Transport::Exchange {
   void OnRequest(bool ok) {
     if (!ok) return Reply(absl::InvalidArgumentError("the request is missing or too large"));
     request_bytes_ = request_.Length();
-    if (method_.lane != Lane::kInstant) return Submit(method_.lane, &Exchange::Read);
+    if (lane_ != Lane::kInstant) return Submit(lane_, &Exchange::Read);
     if (request_bytes_ > 1024) return Reply(absl::InvalidArgumentError("the request is too large"));
     Read();
   }
@@ -181,7 +160,7 @@ class GrpcServer::Transport::Exchange {
 
   void Read() {
     if (const absl::Status status = Parse(); !status.ok()) return Reply(status);
-    if (call_->lane() != method_.lane) return Submit(call_->lane(), &Exchange::Run);
+    if (call_->lane() != lane_) return Submit(call_->lane(), &Exchange::Run);
     Run();
   }
 
@@ -243,6 +222,7 @@ class GrpcServer::Transport::Exchange {
   int events_to_come_ = 2;  // The reply is sent, and the call is closed. One thread sees both.
   std::atomic<bool> is_closed_ = false;
   absl::Time deadline_;
+  Lane lane_ = Lane::kInstant;  // Where the request is read.
   grpc::ByteBuffer request_;
   size_t request_bytes_ = 0;
   std::optional<Service::Call> call_;
@@ -252,24 +232,12 @@ GrpcServer::Transport::Transport(const Settings& settings, Service& service, Sch
     : service_(service),
       scheduler_(scheduler),
       checks_certificates_(!settings.tls_client_ca.empty()) {
-  grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  grpc::ServerBuilder builder;
-  builder.AddListeningPort(settings.listen, CredentialsOf(settings), &port_)
-      .RegisterService(&raw_)
-      .SetMaxReceiveMessageSize(kMaxRequestBytes)
-      .SetResourceQuota(
-          grpc::ResourceQuota().Resize(kTransportBytes).SetMaxThreads(kReflectionThreads))
-      // This gRPC inflates a message before it checks its size.
-      .SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false)
-      .SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
-  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kCallsPerConnection);
-  // Otherwise a second daemon would share the port, and get half of the calls.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  const auto builder = Listen(settings.listen, CredentialsOf(settings), kReflectionThreads, port_);
+  builder->RegisterService(&raw_);
   for (int i = 0; i <= (WorkerPool::Shared().cores() - 1) / kCoresPerPoller; ++i) {
-    queues_.push_back(builder.AddCompletionQueue());
+    queues_.push_back(builder->AddCompletionQueue());
   }
-  server_ = builder.BuildAndStart();
+  server_ = builder->BuildAndStart();
   if (server_ == nullptr) port_ = 0;
   if (server_ != nullptr) SetServing(false);
 
@@ -289,10 +257,7 @@ GrpcServer::Transport::Transport(const Settings& settings, Service& service, Sch
 }
 
 GrpcServer::Transport::~Transport() {
-  if (server_ != nullptr) {
-    server_->GetHealthCheckService()->Shutdown();
-    server_->Shutdown(absl::ToChronoTime(absl::Now() + kShutdownGrace));
-  }
+  if (server_ != nullptr) ShutDown(*server_);
   const auto all_ended = [this] {
     mutex_.AssertReaderHeld();
     return exchanges_ == 0;
@@ -307,17 +272,10 @@ GrpcServer::~GrpcServer() = default;
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const Settings& settings,
                                                               Service& service,
                                                               Scheduler& scheduler) {
-  const std::string& wanted = settings.listen;
   std::unique_ptr<GrpcServer> server(new GrpcServer);
   server->transport_ = std::make_unique<Transport>(settings, service, scheduler);
-  const int port = server->transport_->port();
-  if (port == 0) {
-    return absl::UnavailableError("cannot listen on " + wanted +
-                                  ": it is in use, or is not an address of this machine");
-  }
-  server->address_ = wanted.starts_with("unix:")
-                         ? wanted
-                         : absl::StrCat(wanted.substr(0, wanted.rfind(':') + 1), port);
+  WHORL_ASSIGN_OR_RETURN(server->address_,
+                         BoundAddress(settings.listen, server->transport_->port()));
   return server;
 }
 

@@ -19,7 +19,7 @@ constexpr int kUsageError = 2;
 absl::Status Run(const Settings& settings) {
   switch (settings.command) {
     case Command::kServe:
-      return commands::Serve(settings);
+      return settings.shard ? commands::ServeNode(settings) : commands::Serve(settings);
     case Command::kCheck:
       return commands::Check(settings);
     case Command::kBackups:

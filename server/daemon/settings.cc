@@ -6,10 +6,15 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "core/base/status_macros.h"
 #include "core/sweep/sweep_matcher.h"
 #include "server/daemon/config_file.h"
+#include "storage/ledger/log.h"
+#include "storage/ledger/postgres.h"
 
 namespace whorl {
 namespace {
@@ -43,7 +48,8 @@ void ExpandHome(Settings& settings) {
   for (std::string* path :
        {&settings.data_dir, &settings.key_file, &settings.backup_dir, &settings.tls_cert,
         &settings.tls_key, &settings.tls_client_ca, &settings.access_file, &settings.audit_log,
-        &settings.codebook_file, &settings.new_data_dir, &settings.new_key_file}) {
+        &settings.codebook_file, &settings.new_data_dir, &settings.new_key_file, &settings.route_ca,
+        &settings.route_cert, &settings.route_key}) {
     if (!home.empty() && path->starts_with("~/")) path->replace(0, 1, home);
   }
 }
@@ -64,6 +70,19 @@ CLI::Validator OneOf(std::vector<std::string> names) {
   return CLI::IsMember(std::move(names), CLI::ignore_case);
 }
 
+void DeclareDuration(CLI::App& app, const std::string& name, absl::Duration& duration,
+                     const char* help) {
+  const auto read = [name, &duration](const std::string& text) {
+    if (absl::ParseDuration(text, &duration) && duration >= absl::Seconds(1) &&
+        duration != absl::InfiniteDuration())
+      return;
+    throw CLI::ValidationError(name, "expected a time such as 90s, 30m or 24h");
+  };
+  app.add_option_function<std::string>(name, read, help)
+      ->type_name("TIME")
+      ->default_str(absl::FormatDuration(duration));
+}
+
 void DeclareData(CLI::App& app, Settings& settings) {
   app.option_defaults()->group("Data");
   app.add_option("--data-dir", settings.data_dir, "Holds the gallery")
@@ -76,18 +95,8 @@ void DeclareData(CLI::App& app, Settings& settings) {
       ->type_name("DIR");
   app.add_option("--backups-kept", settings.backups_kept, "Older ones are removed")
       ->check(CLI::Range(1, 1'000'000).description(""));
-  app.add_option_function<std::string>(
-         "--purge-within",
-         [&settings](const std::string& text) {
-           if (absl::ParseDuration(text, &settings.purge_within) &&
-               settings.purge_within >= absl::Seconds(1)) {
-             return;
-           }
-           throw CLI::ValidationError("--purge-within", "expected a time such as 90s, 30m or 24h");
-         },
-         "How long deleted data may stay in the files")
-      ->type_name("TIME")
-      ->default_str(absl::FormatDuration(settings.purge_within));
+  DeclareDuration(app, "--purge-within", settings.purge_within,
+                  "How long deleted data may stay in the files");
   app.add_flag("--discard-images", settings.discard_images, "Keep only the minutiae of new images")
       ->default_str("");
   app.add_flag("--no-reextract", settings.no_reextract, "Leave an older extractor's minutiae")
@@ -116,6 +125,9 @@ void DeclareMonitoring(CLI::App& app, Settings& settings) {
   app.option_defaults()->group("Monitoring");
   app.add_option("--metrics-listen", settings.metrics_listen, "Serve Prometheus on IP:PORT")
       ->type_name("ADDRESS");
+  app.add_option("--health-listen", settings.health_listen,
+                 "Serve gRPC health checks alone, without TLS")
+      ->type_name("ADDRESS");
   app.add_option("--audit-log", settings.audit_log, "Append who did what to whom, as JSON lines")
       ->type_name("FILE");
   app.add_option("--log-format", settings.log_format)->transform(OneOf({"text", "json"}));
@@ -141,6 +153,64 @@ void DeclareMatching(CLI::App& app, Settings& settings) {
   app.add_option("--disk-radius", index.disk_radius_px, "In pixels at 500 dpi");
   app.add_option("--codebook", settings.codebook_file, "From `whorl train`, for disk")
       ->type_name("FILE");
+}
+
+void DeclareCluster(CLI::App& app, Settings& settings) {
+  const auto read_shard = [&settings](const std::string& text) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('/', 1));
+    auto& [index, count] = settings.shard.emplace(0, 0);
+    if (!absl::SimpleAtoi(parts.first, &index) || !absl::SimpleAtoi(parts.second, &count) ||
+        index < 0 || index >= count || count > kBuckets) {
+      throw CLI::ValidationError(
+          "--shard", absl::StrCat("expected K/N, with K from 0 to N - 1 and N at most ", kBuckets));
+    }
+  };
+  const auto read_routes = [&settings](const std::string& text) {
+    settings.route_to = absl::StrSplit(text, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
+    if (settings.route_to.empty()) throw CLI::ValidationError("--route-to", "it names no shard");
+  };
+  app.option_defaults()->group("Cluster");
+  app.add_option("--database", settings.database, "PostgreSQL's connection string")
+      ->type_name("CONNINFO");
+  app.add_option_function<std::string>("--shard", read_shard,
+                                       "Be a node that holds shard K, from 0, of N")
+      ->type_name("K/N");
+  app.add_option_function<std::string>("--route-to", read_routes,
+                                       "Be a router to these shards, in order and with blanks")
+      ->type_name("ADDRESSES");
+  app.add_option("--route-ca", settings.route_ca, "Signs the nodes' certificates")
+      ->type_name("FILE");
+  app.add_option("--route-cert", settings.route_cert,
+                 "The certificate that a router shows its nodes")
+      ->type_name("FILE");
+  app.add_option("--route-key", settings.route_key, "Its private key")->type_name("FILE");
+  DeclareDuration(app, "--attempt-timeout", settings.attempt_timeout,
+                  "Before a router turns to another replica");
+  DeclareDuration(app, "--log-kept", settings.log_kept, "A node that is further behind reloads");
+}
+
+// A setting that would be passed over is refused, since someone counts on it.
+absl::Status CheckRole(const Settings& settings) {
+  const bool is_node = settings.shard.has_value();
+  const bool is_router = !settings.route_to.empty();
+  const auto refuse = [](const char* cause) { return absl::InvalidArgumentError(cause); };
+  if (is_node && is_router) return refuse("give --shard or --route-to");
+  if (!is_node && !is_router) {
+    return settings.database.empty() ? absl::OkStatus()
+                                     : refuse("--database needs --shard or --route-to");
+  }
+  if (settings.command != Command::kServe)
+    return refuse("this command is for a lone server's files");
+  if (settings.database.empty() || settings.key_file.empty()) {
+    return refuse("a part of a cluster needs --database and --key-file");
+  }
+  if (!settings.backup_dir.empty())
+    return refuse("a cluster is backed up with PostgreSQL's own tools, not --backup-dir");
+  if (is_node &&
+      (!settings.access_file.empty() || !settings.audit_log.empty() || settings.rate_limit)) {
+    return refuse("--access-file, --audit-log and --rate-limit are for the routers, not a node");
+  }
+  return postgres::CheckConninfo(settings.database);
 }
 
 void DeclareCommands(CLI::App& app, Settings& settings) {
@@ -191,6 +261,7 @@ absl::StatusOr<Settings> ReadSettings(int argc, const char* const* argv) {
   DeclareNetwork(app, settings);
   DeclareMonitoring(app, settings);
   DeclareMatching(app, settings);
+  DeclareCluster(app, settings);
   DeclareCommands(app, settings);
 
   std::vector<std::string> arguments = FlagsFromEnvironment(app);
@@ -216,6 +287,7 @@ absl::StatusOr<Settings> ReadSettings(int argc, const char* const* argv) {
     return absl::InvalidArgumentError(error.what());
   }
   if (settings.data_dir.empty()) return absl::InvalidArgumentError("--data-dir is empty");
+  if (settings.command != Command::kNone) WHORL_RETURN_IF_ERROR(CheckRole(settings));
   ExpandHome(settings);
   return settings;
 }

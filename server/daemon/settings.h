@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -27,6 +28,7 @@ struct Settings {
 
   std::string listen = "127.0.0.1:50051";
   std::string metrics_listen;
+  std::string health_listen;
   size_t max_queue = 256;
 
   std::string tls_cert;
@@ -43,6 +45,19 @@ struct Settings {
   IndexOptions index;
   std::string codebook_file;
   std::string sweep_matcher;
+
+  struct Shard {
+    int index;
+    int count;
+  };
+  std::string database;
+  std::optional<Shard> shard;         // Makes this a node.
+  std::vector<std::string> route_to;  // Makes this a router.
+  std::string route_ca;
+  std::string route_cert;
+  std::string route_key;
+  absl::Duration attempt_timeout = absl::Seconds(10);
+  absl::Duration log_kept = absl::Hours(24);
 
   std::optional<uint32_t> backup_id;  // For kRestore.
   std::string new_data_dir;           // For kRekey.

@@ -1,15 +1,21 @@
-// The way of a write through the registry.
+// The way of a write through a registry.
 
 #include <algorithm>
+#include <array>
 #include <iterator>
-#include <optional>
 #include <utility>
 
-#include "absl/time/clock.h"
+#include "core/base/status_macros.h"
 #include "server/gallery/groundwork.h"
 #include "server/gallery/registry.h"
 
 namespace whorl {
+
+namespace {
+
+constexpr size_t kBulkWrites = 16;
+
+}  // namespace
 
 // One call's place in the queue of writers.
 struct Registry::Ticket {
@@ -21,8 +27,9 @@ struct Registry::Ticket {
 std::vector<WriteResult> Registry::Commit(std::vector<Write> writes,
                                           const std::function<bool()>& should_stop) {
   for (Write& write : writes) {
-    if (write.subject_id.empty()) write.subject_id = GeneratedId(store_->gallery_id(), write);
+    if (write.subject_id.empty()) write.subject_id = GeneratedId(store_id_, write);
   }
+  if (writes.size() >= kBulkWrites) PaceBulkWrites();
   std::vector<WriteResult> results;
   results.reserve(writes.size());
   for (auto next = writes.begin(); next != writes.end();) {
@@ -42,19 +49,23 @@ std::vector<WriteResult> Registry::Commit(std::vector<Write> writes,
 // The groundwork may take as long as a search, so it is done while other writes go on, and again if
 // one of them changes this subject's samples.
 WriteResult Registry::CommitAlone(Write& write, const std::function<bool()>& should_stop) {
-  std::optional<absl::MutexLock> one_check_at_a_time;
-  if (write.check != Write::Check::kNone && !write.dry_run) {
-    one_check_at_a_time.emplace(&write.gallery->check_mutex_);
-  }
+  const bool is_checked = write.check != Write::Check::kNone && !write.dry_run;
   while (!should_stop()) {
-    absl::StatusOr<Groundwork> groundwork = DoGroundwork(*this, write, should_stop);
-    if (!groundwork.ok()) return {groundwork.status()};
-    write.groundwork = *std::move(groundwork);
-    WriteResult result = write.dry_run ? WriteGroup(*store_, absl::Now()).Decide(write)
-                                       : std::move(CommitTogether({&write, 1}).front());
-    if (result.subject.status() != SubjectChanged()) return result;
+    absl::StatusOr<WriteResult> result =
+        is_checked ? AttemptChecked(write, should_stop) : Attempt(write, should_stop);
+    if (!result.ok()) return {result.status()};
+    if (result->subject.status() != SubjectChanged()) return *std::move(result);
   }
   return {absl::CancelledError("the caller has gone")};
+}
+
+absl::StatusOr<WriteResult> Registry::Attempt(Write& write,
+                                              const std::function<bool()>& should_stop) {
+  WHORL_RETURN_IF_ERROR(CatchUp());
+  WHORL_ASSIGN_OR_RETURN(write.groundwork, DoGroundwork(*this, write, should_stop));
+  if (!write.dry_run) return std::move(CommitTogether({&write, 1}).front());
+  WHORL_ASSIGN_OR_RETURN(std::vector<WriteResult> results, CommitGroup(std::array{&write}));
+  return std::move(results.front());
 }
 
 // The first writer to find no leader commits for all who wait.
@@ -73,56 +84,26 @@ std::vector<WriteResult> Registry::CommitTogether(std::span<Write> writes) {
     has_leader_ = true;
     group.swap(queue_);
   }
-  CommitGroup(group);
+  Lead(group);
   const absl::MutexLock lock(&queue_mutex_);
   for (Ticket* member : group) member->done = true;
   has_leader_ = false;
   return std::move(ticket.results);
 }
 
-void Registry::CommitGroup(std::span<Ticket* const> tickets) {
-  const absl::MutexLock lock(&group_mutex_);
-  WritePlan plan = [&] {
-    WriteGroup group(*store_, absl::Now());
-    for (Ticket* ticket : tickets) {
-      for (Write& write : ticket->writes) {
-        ticket->results.push_back(Numbered(write.gallery->number())
-                                      ? group.Decide(write)
-                                      : WriteResult{NoSuchGallery(write.gallery->name())});
-      }
-    }
-    return std::move(group).Finish();
-  }();
-  if (plan.transaction.empty()) return;
-  if (const absl::Status status = store_->Commit(plan.transaction); !status.ok()) {
-    // Even a refusal may have rested on an earlier write of the group.
-    for (Ticket* ticket : tickets) std::ranges::fill(ticket->results, WriteResult{status});
-    return;
+void Registry::Lead(std::span<Ticket* const> tickets) {
+  std::vector<Write*> writes;
+  for (Ticket* ticket : tickets) {
+    for (Write& write : ticket->writes) writes.push_back(&write);
   }
-  Publish(std::move(plan.changes));
-}
-
-// Keys ascend, so an id that was deleted and enrolled again is erased before it is inserted.
-// NOLINTNEXTLINE(performance-unnecessary-value-param): it misses the move from a binding.
-void Registry::Publish(std::map<SubjectKey, SubjectChange> changes) {
-  for (auto next = changes.begin(); next != changes.end();) {
-    const std::shared_ptr<Gallery> gallery = Numbered(GalleryOf(next->first));
-    std::vector<Catalog::Change> prints;
-    std::vector<SweepCatalog::Change> sweeps;
-    for (; next != changes.end() && GalleryOf(next->first) == gallery->number(); ++next) {
-      auto& [key, change] = *next;
-      if (change.record) {
-        gallery->ids_.Insert(key, change.record->id);
-      } else {
-        gallery->ids_.Erase(key);
-      }
-      prints.push_back({key, change.record ? change.record->Prints() : std::vector<Finger>()});
-      if (change.had_sweeps || !change.sweeps.empty()) {
-        sweeps.push_back({key, std::move(change.sweeps)});
-      }
+  absl::StatusOr<std::vector<WriteResult>> results = CommitGroup(writes);
+  size_t next = 0;
+  for (Ticket* ticket : tickets) {
+    for (size_t i = 0; i < ticket->writes.size(); ++i) {
+      // Even a refusal may have rested on an earlier write of the group.
+      ticket->results.push_back(results.ok() ? std::move((*results)[next++])
+                                             : WriteResult{results.status()});
     }
-    gallery->prints_->Apply(prints);
-    if (!sweeps.empty()) gallery->sweeps_.Apply(std::move(sweeps));
   }
 }
 

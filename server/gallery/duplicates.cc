@@ -7,7 +7,6 @@
 #include "absl/time/clock.h"
 #include "core/base/status_macros.h"
 #include "core/base/worker_pool.h"
-#include "server/gallery/matching.h"
 
 namespace whorl {
 namespace {
@@ -18,24 +17,25 @@ constexpr size_t kSubjectsPerCore = 4;
 
 // A pair is reported by the search of its later subject. Only a sweep finds sweeps, though, so a
 // subject without prints also reports the later ones without sweeps.
-absl::StatusOr<std::vector<DuplicatePair>> PairsOf(const Registry& registry,
-                                                   const GalleryHandle& gallery,
+absl::StatusOr<std::vector<DuplicatePair>> PairsOf(const Registry& registry, GalleryNumber gallery,
                                                    const StoredSubject& subject,
                                                    SearchOptions options) {
   const SubjectRecord& record = subject.record;
   const auto read = [&subject](uint32_t sample) { return subject.samples[sample]; };
-  WHORL_ASSIGN_OR_RETURN(Probe probe, registry.samples().ProbeOf(record.fingers, read));
+  WHORL_ASSIGN_OR_RETURN(const Probe probe, registry.samples().ProbeOf(record.fingers, read));
   const bool has_only_sweeps = std::ranges::all_of(record.fingers, &FingerRecord::is_sweep);
   if (!has_only_sweeps) options.before = subject.key;
   WHORL_ASSIGN_OR_RETURN(const std::vector<Match> aliases,
-                         FindAliases(registry, gallery, subject, std::move(probe), options));
+                         FindAliases(registry, gallery, subject, probe, options));
   std::vector<DuplicatePair> pairs;
   for (const Match& alias : aliases) {
     if (alias.key < subject.key) {
       pairs.push_back({record.id, alias.subject_id, alias.score});
     } else if (has_only_sweeps) {
-      WHORL_ASSIGN_OR_RETURN(const auto later, Store::Reader(registry.store()).Subject(alias.key));
-      if (later && std::ranges::none_of(later->fingers, &FingerRecord::is_sweep)) {
+      const auto later = registry.ReadSubject(gallery, alias.subject_id, WithSamples::kNone);
+      if (absl::IsNotFound(later.status())) continue;
+      WHORL_RETURN_IF_ERROR(later.status());
+      if (std::ranges::none_of(later->record.fingers, &FingerRecord::is_sweep)) {
         pairs.push_back({alias.subject_id, record.id, alias.score});
       }
     }
@@ -45,30 +45,30 @@ absl::StatusOr<std::vector<DuplicatePair>> PairsOf(const Registry& registry,
 
 }  // namespace
 
-absl::StatusOr<std::vector<Match>> FindAliases(const Registry& registry,
-                                               const GalleryHandle& gallery,
-                                               const StoredSubject& subject, Probe probe,
+absl::StatusOr<std::vector<Match>> FindAliases(const Registry& registry, GalleryNumber gallery,
+                                               const StoredSubject& subject, const Probe& probe,
                                                SearchOptions options) {
   const std::vector<SubjectKey>& different = subject.record.different_from;
   options.max_candidates =
       static_cast<int>(kMaxAliases + different.size() + (options.before ? 0 : 1));
-  absl::StatusOr<Matches> found = Identify(registry, {&gallery, 1}, probe, options);
-  if (absl::IsFailedPrecondition(found.status())) {
-    // The gallery's sweeps are all from sensors that cannot be compared with this one.
-    probe.sweeps.clear();
-    found = Identify(registry, {&gallery, 1}, probe, options);
-  }
-  WHORL_RETURN_IF_ERROR(found.status());
-  std::vector<Match> aliases = std::move(found->best_first);
-  std::erase_if(aliases, [&](const Match& match) {
-    return !match.is_match || match.key == subject.key ||
-           std::ranges::contains(different, match.key);
-  });
-  aliases.resize(std::min(aliases.size(), kMaxAliases));
+  WHORL_ASSIGN_OR_RETURN(Findings findings, registry.Search({&gallery, 1}, probe, options, {}));
+  // Sweeps from sensors that cannot be compared with this one are no reason to pass over the
+  // prints.
+  findings.galleries[gallery].obstacle = absl::OkStatus();
+  WHORL_ASSIGN_OR_RETURN(std::vector<Match> aliases, Rank(findings, options));
+  KeepAliases(subject, aliases);
   return aliases;
 }
 
-absl::StatusOr<DuplicatePage> FindDuplicates(const Registry& registry, const GalleryHandle& gallery,
+void KeepAliases(const StoredSubject& subject, std::vector<Match>& matches) {
+  std::erase_if(matches, [&](const Match& match) {
+    return !match.is_match || match.key == subject.key ||
+           std::ranges::contains(subject.record.different_from, match.key);
+  });
+  matches.resize(std::min(matches.size(), kMaxAliases));
+}
+
+absl::StatusOr<DuplicatePage> FindDuplicates(const Registry& registry, GalleryNumber gallery,
                                              uint64_t first_serial, size_t max_subjects,
                                              absl::Duration patience,
                                              const SearchOptions& options) {
@@ -77,9 +77,9 @@ absl::StatusOr<DuplicatePage> FindDuplicates(const Registry& registry, const Gal
   DuplicatePage page{.pairs = {}, .next_serial = first_serial};
   while (page.next_serial && page.examined < max_subjects && absl::Now() < end) {
     const size_t count = std::min(max_subjects - page.examined, kSubjectsPerCore * pool.cores());
-    WHORL_ASSIGN_OR_RETURN(
-        const Page round,
-        ReadPage(registry.store(), *gallery, {*page.next_serial, count, WithSamples::kSweeps}));
+    WHORL_ASSIGN_OR_RETURN(const Page round,
+                           registry.ReadPage(PageRequest::Of(gallery, *page.next_serial, count,
+                                                             WithSamples::kSweeps)));
     std::vector<absl::StatusOr<std::vector<DuplicatePair>>> found(round.subjects.size());
     pool.ParallelFor(found.size(), [&](size_t i) {
       found[i] = PairsOf(registry, gallery, round.subjects[i], options);
@@ -89,7 +89,7 @@ absl::StatusOr<DuplicatePage> FindDuplicates(const Registry& registry, const Gal
       std::ranges::move(*pairs, std::back_inserter(page.pairs));
     }
     page.examined += found.size();
-    page.next_serial = round.next_serial;
+    page.next_serial = round.next.transform(SerialOf);
   }
   return page;
 }

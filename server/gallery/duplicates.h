@@ -10,7 +10,6 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "server/gallery/registry.h"
-#include "server/gallery/subjects.h"
 
 // Finding people who are enrolled twice.
 
@@ -18,10 +17,12 @@ namespace whorl {
 
 // The best matches of `probe` in `gallery`, which is of the fingers of `subject`, but for that
 // subject and those marked as different from it. A subject that is not enrolled has the key 0.
-absl::StatusOr<std::vector<Match>> FindAliases(const Registry& registry,
-                                               const GalleryHandle& gallery,
-                                               const StoredSubject& subject, Probe probe,
+absl::StatusOr<std::vector<Match>> FindAliases(const Registry& registry, GalleryNumber gallery,
+                                               const StoredSubject& subject, const Probe& probe,
                                                SearchOptions options);
+
+// Leaves of `matches`, which are best first, those that FindAliases would give.
+void KeepAliases(const StoredSubject& subject, std::vector<Match>& matches);
 
 struct DuplicatePair {
   std::string later_id;
@@ -37,7 +38,7 @@ struct DuplicatePage {
 
 // Examines up to `max_subjects` from `first_serial` on, but starts no more of them once `patience`
 // has run out. Over all pages a pair comes once.
-absl::StatusOr<DuplicatePage> FindDuplicates(const Registry& registry, const GalleryHandle& gallery,
+absl::StatusOr<DuplicatePage> FindDuplicates(const Registry& registry, GalleryNumber gallery,
                                              uint64_t first_serial, size_t max_subjects,
                                              absl::Duration patience, const SearchOptions& options);
 

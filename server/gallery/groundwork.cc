@@ -8,7 +8,6 @@
 #include "core/search/scores.h"
 #include "server/gallery/duplicates.h"
 #include "server/gallery/matching.h"
-#include "server/gallery/subjects.h"
 
 namespace whorl {
 namespace {
@@ -24,23 +23,20 @@ std::vector<FingerRecord> NewFingers(const Write& write, const SubjectRecord& re
   return fingers;
 }
 
-absl::StatusOr<Objections> ObjectionsTo(const Registry& registry, const Write& write,
-                                        const StoredSubject& subject,
-                                        const std::function<bool()>& should_stop) {
+absl::Status Check(const Registry& registry, const Write& write, const StoredSubject& subject,
+                   const std::function<bool()>& should_stop, Groundwork& groundwork) {
   const std::vector<FingerRecord> fingers = NewFingers(write, subject.record);
   const bool is_taken = write.kind == Write::Kind::kCreate && subject.key != 0;
-  Objections objections;
-  if (fingers.empty() || is_taken) return objections;
+  if (fingers.empty() || is_taken) return absl::OkStatus();
 
   const auto read = [&write](uint32_t sample) { return write.samples[sample].bytes; };
   WHORL_ASSIGN_OR_RETURN(Probe all, registry.samples().ProbeOf(fingers, read));
-  // Someone who means to enrol twice offers the other hand.
-  const SearchOptions options{.false_alarm_rate = write.gallery->settings().false_alarm_rate,
-                              .across_positions = true,
-                              .should_stop = should_stop};
-  WHORL_ASSIGN_OR_RETURN(objections.duplicates,
-                         FindAliases(registry, write.gallery, subject, std::move(all), options));
-  if (write.kind != Write::Kind::kAdd) return objections;
+  groundwork.search = {{subject.key, subject.record}, std::move(all)};
+  Objections& objections = groundwork.objections;
+  WHORL_ASSIGN_OR_RETURN(
+      objections.duplicates,
+      SearchForDuplicates(registry, write.gallery, *groundwork.search, should_stop));
+  if (write.kind != Write::Kind::kAdd) return absl::OkStatus();
 
   for (const FingerRecord& finger : fingers) {
     if (finger.position == kUnknownPosition ||
@@ -49,14 +45,14 @@ absl::StatusOr<Objections> ObjectionsTo(const Registry& registry, const Write& w
       continue;
     }
     WHORL_ASSIGN_OR_RETURN(const Probe one, registry.samples().ProbeOf({&finger, 1}, read));
-    const auto verdict = Verify(registry, *write.gallery, write.subject_id, one, {});
+    const auto verdict = registry.Verify(write.gallery.number, write.subject_id, one, {});
     if (IsDiskFault(verdict.status())) return verdict.status();
     // Two that cannot be compared, as a print with an enrolled sweep, are not known to differ.
     if (verdict.ok() && verdict->score < ScoreOfRate(kDefaultFalseMatchRate)) {
       objections.mismatched_positions.push_back(finger.position);
     }
   }
-  return objections;
+  return absl::OkStatus();
 }
 
 bool Removes(const Write& write, size_t index, Position position) {
@@ -100,18 +96,28 @@ absl::StatusOr<std::vector<PreparedSample>> Remainder(const SampleReader& reader
 
 }  // namespace
 
+absl::StatusOr<std::vector<Match>> SearchForDuplicates(const Registry& registry,
+                                                       const GalleryRecord& gallery,
+                                                       const DuplicateSearch& search,
+                                                       const std::function<bool()>& should_stop) {
+  // Someone who means to enrol twice offers the other hand.
+  const SearchOptions options{.false_alarm_rate = gallery.settings.false_alarm_rate,
+                              .across_positions = true,
+                              .should_stop = should_stop};
+  return FindAliases(registry, gallery.number, search.subject, search.probe, options);
+}
+
 absl::StatusOr<Groundwork> DoGroundwork(const Registry& registry, const Write& write,
                                         const std::function<bool()>& should_stop) {
   absl::StatusOr<StoredSubject> subject =
-      ReadSubject(Store::Reader(registry.store()), *write.gallery, write.subject_id,
-                  write.removes_fingers() ? WithSamples::kAll : WithSamples::kNone);
+      registry.ReadSubject(write.gallery.number, write.subject_id,
+                           write.removes_fingers() ? WithSamples::kAll : WithSamples::kNone);
   if (absl::IsNotFound(subject.status())) subject = StoredSubject();
   WHORL_RETURN_IF_ERROR(subject.status());
 
   Groundwork groundwork{subject->record.samples};
   if (write.check != Write::Check::kNone) {
-    WHORL_ASSIGN_OR_RETURN(groundwork.objections,
-                           ObjectionsTo(registry, write, *subject, should_stop));
+    WHORL_RETURN_IF_ERROR(Check(registry, write, *subject, should_stop, groundwork));
   }
   if (write.removes_fingers()) {
     groundwork.remainder = Remainder(registry.samples(), write, *std::move(subject));

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "absl/time/clock.h"
 #include "core/base/status_macros.h"
 #include "core/base/worker_pool.h"
 
@@ -31,14 +30,7 @@ void Housekeeper::Run() {
 }
 
 absl::Status Housekeeper::DoChores() {
-  Store& store = registry_.store();
-  WHORL_RETURN_IF_ERROR(store.database().Recover());
-  WHORL_ASSIGN_OR_RETURN(const auto oldest, Store::Reader(store).OldestErasure());
-  // A clock that was set back must not put the purge off.
-  if (oldest && absl::AbsDuration(absl::Now() - *oldest) >= options_.purge_within / 2) {
-    WHORL_RETURN_IF_ERROR(registry_.Purge().status());
-  }
-  WHORL_RETURN_IF_ERROR(store.ExpireReceipts(absl::Now()));
+  WHORL_RETURN_IF_ERROR(registry_.Tidy(options_.purge_within / 2));
   return options_.reextract ? registry_.Reextract() : absl::OkStatus();
 }
 

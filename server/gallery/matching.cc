@@ -2,68 +2,14 @@
 
 #include <algorithm>
 #include <functional>
-#include <optional>
 #include <utility>
 
 #include "core/base/status_macros.h"
 #include "core/search/verify.h"
-#include "server/gallery/stored_sweeps.h"
-#include "server/gallery/subjects.h"
+#include "server/gallery/write.h"
 
 namespace whorl {
 namespace {
-
-void Merge(const SearchResult& more, size_t max_candidates, SearchResult& found) {
-  std::vector<Candidate>& all = found.candidates;
-  for (const Candidate& candidate : more.candidates) {
-    const auto same = std::ranges::find(all, candidate.subject, &Candidate::subject);
-    if (same == all.end()) {
-      all.push_back(candidate);
-    } else {
-      same->score = std::max(same->score, candidate.score);
-      same->is_match |= candidate.is_match;
-    }
-  }
-  // The searches have thresholds of their own, and no match may be cut off for a non-match.
-  std::ranges::stable_sort(all, std::greater(), [](const Candidate& candidate) {
-    return std::pair(candidate.is_match, candidate.score);
-  });
-  all.resize(std::min(all.size(), max_candidates));
-  found.work += more.work;
-}
-
-absl::Status SearchPrints(std::span<const GalleryHandle> galleries, const Probe& probe,
-                          SearchOptions options, SearchResult& found) {
-  for (const GalleryHandle& gallery : galleries) {
-    options.subjects_elsewhere = 0;
-    for (const GalleryHandle& other : galleries) {
-      if (other != gallery) options.subjects_elsewhere += other->ids().size();
-    }
-    WHORL_ASSIGN_OR_RETURN(const SearchResult more,
-                           gallery->prints().Search(probe.prints, options));
-    Merge(more, options.max_candidates, found);
-  }
-  return absl::OkStatus();
-}
-
-absl::Status SearchSweeps(const Registry& registry, std::span<const GalleryHandle> galleries,
-                          const Probe& probe, SearchOptions options, SearchResult& found) {
-  const auto fetch = [&registry](SubjectKey key) -> absl::StatusOr<std::vector<EnrolledSweep>> {
-    const Store::Reader reader(registry.store());
-    WHORL_ASSIGN_OR_RETURN(const std::optional<SubjectRecord> record, reader.Subject(key));
-    if (!record) return std::vector<EnrolledSweep>();
-    WHORL_ASSIGN_OR_RETURN(References references,
-                           ReadReferences(reader, registry.samples(), key, *record));
-    return std::move(references.sweeps);
-  };
-  options.false_alarm_rate /= static_cast<double>(galleries.size());
-  for (const GalleryHandle& gallery : galleries) {
-    WHORL_ASSIGN_OR_RETURN(const SearchResult more,
-                           gallery->sweeps().Search(probe.sweeps, options, fetch));
-    Merge(more, options.max_candidates, found);
-  }
-  return absl::OkStatus();
-}
 
 // The index of the `n`th of `fingers` that is of a kind.
 size_t IndexOfNth(std::span<const FingerRecord> fingers, size_t n, const auto& is_of_kind) {
@@ -116,6 +62,8 @@ absl::StatusOr<Verdict> BySweeps(const SubjectRecord& record, const References& 
   return verdict;
 }
 
+}  // namespace
+
 absl::StatusOr<Verdict> Judge(const SubjectRecord& record, const References& references,
                               const Probe& probe, const CompareOptions& options) {
   if (probe.sweeps.empty()) return ByPrints(record, probe, options);
@@ -127,61 +75,12 @@ absl::StatusOr<Verdict> Judge(const SubjectRecord& record, const References& ref
   return std::move(prints_win ? by_prints : by_sweeps);
 }
 
-}  // namespace
-
-absl::StatusOr<Matches> Identify(const Registry& registry, std::span<const GalleryHandle> galleries,
-                                 const Probe& probe, SearchOptions options) {
-  std::vector<GalleryHandle> with_sweeps;
-  for (const GalleryHandle& gallery : galleries) {
-    if (!probe.sweeps.empty() && gallery->sweeps().stats().sweeps > 0)
-      with_sweeps.push_back(gallery);
-  }
-  SearchResult found;
-  if (!probe.prints.empty()) {
-    if (!with_sweeps.empty()) options.false_alarm_rate /= 2;
-    WHORL_RETURN_IF_ERROR(SearchPrints(galleries, probe, options, found));
-  }
-  if (!with_sweeps.empty())
-    WHORL_RETURN_IF_ERROR(SearchSweeps(registry, with_sweeps, probe, options, found));
-
-  Matches matches{{}, found.work};
-  for (const auto& [key, score, is_match] : found.candidates) {
-    const GalleryHandle& gallery = *std::ranges::find(galleries, GalleryOf(key), &Gallery::number);
-    // A subject without an id was deleted during the search.
-    if (std::optional<std::string> id = gallery->ids().IdOf(key)) {
-      matches.best_first.push_back({gallery, key, *std::move(id), score, is_match});
-    }
-  }
-  return matches;
-}
-
-absl::StatusOr<Verdict> Verify(const Registry& registry, const Gallery& gallery,
-                               const std::string& id, const Probe& probe,
-                               const CompareOptions& options) {
-  StoredSubject subject;
-  References references;
-  {
-    const Store::Reader reader(registry.store());
-    WHORL_ASSIGN_OR_RETURN(subject, ReadSubject(reader, gallery, id, WithSamples::kNone));
-    if (!probe.sweeps.empty()) {
-      const auto read = [&](uint32_t sample) {
-        return reader.Sample(subject.key, subject.record, sample);
-      };
-      WHORL_ASSIGN_OR_RETURN(
-          references, ReadReferences(reader, registry.samples(), subject.key, subject.record));
-      WHORL_RETURN_IF_ERROR(
-          AddTouchReferences(registry.samples(), subject.record, read, probe.sweeps, references));
-    }
-  }
-  return Judge(subject.record, references, probe, options);
-}
-
 absl::StatusOr<Verdict> Compare(const SampleReader& reader, std::vector<PreparedSample> reference,
                                 const Probe& probe, const CompareOptions& options) {
   SubjectRecord record;
   References references;
   for (PreparedSample& sample : reference) {
-    if (sample.sweep) {
+    if (sample.sweep && !sample.sweep->features.empty()) {
       references.sweeps.push_back({sample.fingers[0].position, std::move(sample.sweep->features)});
       references.fingers.push_back(record.fingers.size());
     }

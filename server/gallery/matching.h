@@ -2,28 +2,16 @@
 #define WHORL_SERVER_GALLERY_MATCHING_H_
 
 #include <cstddef>
-#include <span>
-#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "core/match/correspondence.h"
-#include "server/gallery/registry.h"
+#include "server/gallery/sample_reader.h"
+#include "server/gallery/stored_sweeps.h"
 
-// Comparing a probe with galleries, with one subject, or with samples that are not enrolled.
+// Comparing a probe with one subject, or with samples that are not enrolled.
 
 namespace whorl {
-
-struct Matches {
-  std::vector<Match> best_first;
-  SearchWork work;
-};
-
-// Searches the prints with the probe's prints, and the sweeps with its sweeps. A subject gets the
-// better of its scores, and the rate of false alarms holds for all `galleries` together. Fails as
-// Catalog::Search and SweepCatalog::Search do.
-absl::StatusOr<Matches> Identify(const Registry& registry, std::span<const GalleryHandle> galleries,
-                                 const Probe& probe, SearchOptions options);
 
 struct CompareOptions {
   // These two are for prints.
@@ -49,16 +37,15 @@ struct Verdict {
   std::vector<Comparison> comparisons = {};
 };
 
-// Whether Verify failed for the disk's sake, and not because there was nothing to compare.
+// Whether a comparison failed for the sake of the disk or the database, and not because there was
+// nothing to compare.
 inline bool IsDiskFault(const absl::Status& status) {
   return absl::IsDataLoss(status) || absl::IsUnavailable(status);
 }
 
-// Both are FAILED_PRECONDITION if the reference has nothing of the probe's kind, and the first
-// NOT_FOUND for an unknown subject.
-absl::StatusOr<Verdict> Verify(const Registry& registry, const Gallery& gallery,
-                               const std::string& id, const Probe& probe,
-                               const CompareOptions& options);
+// Both are FAILED_PRECONDITION if the reference has nothing of the probe's kind.
+absl::StatusOr<Verdict> Judge(const SubjectRecord& record, const References& references,
+                              const Probe& probe, const CompareOptions& options);
 absl::StatusOr<Verdict> Compare(const SampleReader& reader, std::vector<PreparedSample> reference,
                                 const Probe& probe, const CompareOptions& options);
 

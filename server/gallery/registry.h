@@ -1,11 +1,11 @@
 #ifndef WHORL_SERVER_GALLERY_REGISTRY_H_
 #define WHORL_SERVER_GALLERY_REGISTRY_H_
 
-#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,107 +14,147 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
-#include "server/gallery/gallery.h"
+#include "absl/time/time.h"
+#include "server/gallery/findings.h"
+#include "server/gallery/matching.h"
 #include "server/gallery/sample_reader.h"
 #include "server/gallery/write.h"
-#include "server/gallery/write_group.h"
-#include "storage/store.h"
+#include "storage/backups.h"
+#include "storage/pages.h"
 
 namespace whorl {
 
 inline constexpr size_t kMaxGalleries = 256;
 
-// The store and the galleries in memory, kept in step. Thread-safe. Searches never wait for a
-// write, and go on when the disk fails. Errors of the disk are the Store's.
+// The galleries and their subjects, as the API's handlers see them. The rules are here, and a
+// subclass says where things are kept: LocalRegistry on this machine, and Router in a cluster.
+// Thread-safe. Damage is DATA_LOSS, a full disk RESOURCE_EXHAUSTED and any other fault of the disk
+// or the network UNAVAILABLE.
 class Registry {
  public:
-  struct Options {
-    Store::Options store;
-    IndexOptions index = {};
-    std::string sweep_matcher{kDefaultSweepMatcher};
-    SampleReader::Options samples = {};
-    // Told when an index table could not be saved or loaded, which costs only time at start-up.
-    std::function<void(const absl::Status&)> on_table_error = nullptr;
+  // What holds the galleries in memory.
+  struct IndexInfo {
+    std::string name;
+    std::map<GalleryNumber, size_t> memory_bytes = {};
   };
 
-  // Returns when every subject is searchable. INVALID_ARGUMENT for bad options, before the disk is
-  // touched; otherwise fails as Store::Open does, or with DATA_LOSS if any record is damaged.
-  static absl::StatusOr<std::unique_ptr<Registry>> Open(const Options& options);
+  virtual ~Registry() = default;
+
+  const SampleReader& samples() const { return samples_; }
+
+  // Whether its calls may wait for other machines.
+  virtual bool is_remote() const = 0;
+  // Once this has succeeded, every other method sees all writes that were acknowledged before it.
+  virtual absl::Status CatchUp() = 0;
+
+  // Galleries
 
   // Empty names the default gallery. INVALID_ARGUMENT or NOT_FOUND if there is none of this name.
-  absl::StatusOr<GalleryHandle> Find(const std::string& name) const;
+  absl::StatusOr<GalleryRecord> Find(const std::string& name) const;
   // By name.
-  std::vector<GalleryHandle> galleries() const;
+  std::vector<GalleryRecord> galleries() const;
+  virtual GalleryCounts CountsOf(GalleryNumber gallery) const = 0;
+  // Of all galleries together.
+  GalleryCounts counts() const;
+  virtual IndexInfo DescribeIndex() const = 0;
 
   // These three are durable on return, and fail as the RPCs of their names say.
-  absl::StatusOr<GalleryHandle> CreateGallery(const std::string& name,
+  absl::StatusOr<GalleryRecord> CreateGallery(const std::string& name,
                                               const GallerySettings& settings);
-  absl::StatusOr<GalleryHandle> UpdateGallery(const std::string& name,
+  absl::StatusOr<GalleryRecord> UpdateGallery(const std::string& name,
                                               absl::FunctionRef<void(GallerySettings&)> change);
   absl::Status DeleteGallery(const std::string& name);
 
-  // Performs `writes` in order. Those that succeed are durable and searchable on return, and one
-  // that fails changes nothing. Concurrent calls share a sync of the log. A write that needs a
-  // search is CANCELLED once `should_stop` says so.
+  // Subjects
+
+  // NOT_FOUND for an unknown subject.
+  virtual absl::StatusOr<StoredSubject> ReadSubject(GalleryNumber gallery, const std::string& id,
+                                                    WithSamples samples) const = 0;
+  virtual absl::StatusOr<Page> ReadPage(const PageRequest& request) const = 0;
+  // None if the subject was deleted.
+  virtual absl::StatusOr<std::optional<std::string>> IdOf(SubjectKey key) const = 0;
+
+  // Performs `writes` in order. Those that succeed are durable on return and seen by every later
+  // search. Concurrent calls share a sync of the log. A write that needs a search is CANCELLED once
+  // `should_stop` says so.
   std::vector<WriteResult> Commit(
       std::vector<Write> writes, const std::function<bool()>& should_stop = [] { return false; });
 
-  // Returns when no file holds anything that was deleted or replaced before the call, with the
-  // number of such writes.
-  absl::StatusOr<size_t> Purge();
+  // Matching
 
+  // Searches the prints with the probe's prints, and the sweeps with its sweeps. CANCELLED if
+  // `options.should_stop` said so.
+  virtual absl::StatusOr<Findings> Search(std::span<const GalleryNumber> galleries,
+                                          const Probe& probe, const SearchOptions& options,
+                                          Tolerance tolerance) const = 0;
+  // NOT_FOUND for an unknown subject; otherwise as Judge.
+  virtual absl::StatusOr<Verdict> Verify(GalleryNumber gallery, const std::string& id,
+                                         const Probe& probe,
+                                         const CompareOptions& options) const = 0;
+
+  // Upkeep
+
+  virtual absl::StatusOr<BackupInfo> Backup(const BackupPolicy& policy) = 0;
+  // Returns when no data directory holds anything that was deleted or replaced before the call,
+  // with the number of such writes.
+  virtual absl::StatusOr<size_t> Purge(const std::function<bool()>& should_stop) = 0;
+  // Does the chores that are due, such as a purge of what was deleted `purge_after` ago.
+  virtual absl::Status Tidy(absl::Duration purge_after) = 0;
   // Extracts the images of a few subjects again, if an older extractor read them. Each subject
-  // records its progress, so a restart loses none. Not to be called twice at once.
-  absl::Status Reextract();
+  // records its progress, so a restart loses none. Neither this nor Tidy is called twice at once.
+  virtual absl::Status Reextract() = 0;
   // The subjects that Reextract has yet to see.
-  size_t stale_subjects() const { return stale_count_; }
+  virtual size_t stale_subjects() const = 0;
+  // Makes the present and every later purge give up.
+  virtual void CancelUpkeep() = 0;
 
-  // Of all galleries together.
-  Gallery::Stats stats() const;
-  const SampleReader& samples() const { return samples_; }
-  const std::string& index_name() const { return options_.index.name; }
-  Store& store() { return *store_; }
-  const Store& store() const { return *store_; }
+ protected:
+  // Edits `list`. No write takes place meanwhile, so `count_subjects` is exact.
+  using GalleryChange = absl::FunctionRef<absl::Status(
+      GalleryList& list, absl::FunctionRef<size_t(GalleryNumber)> count_subjects)>;
+
+  Registry(std::string store_id, const SweepMatcher& sweep_matcher, SampleReader::Options samples);
+
+  std::shared_ptr<const GalleryList> gallery_list() const;
+  void SetGalleryList(GalleryList list);
+  virtual absl::Status ChangeGalleries(GalleryChange change) = 0;
+
+  // Waits, before a commit of many writes, until searches have nearly caught up with earlier ones.
+  virtual void PaceBulkWrites() {}
+  // Decides `writes` as one WriteGroup and stores them, unless the first is a dry run. An error is
+  // that of them all.
+  virtual absl::StatusOr<std::vector<WriteResult>> CommitGroup(std::span<Write* const> writes) = 0;
+  // As Attempt, but no other checked write of the gallery escapes this one's duplicate check.
+  virtual absl::StatusOr<WriteResult> AttemptChecked(Write& write,
+                                                     const std::function<bool()>& should_stop) = 0;
+  // Does the groundwork of `write`, and commits it.
+  absl::StatusOr<WriteResult> Attempt(Write& write, const std::function<bool()>& should_stop);
+
+  struct Rereading {
+    bool is_done = true;  // If not, the same subjects are worth another try.
+    absl::Status damage;  // Of one that was passed over.
+  };
+  // How many subjects to reread at once.
+  static size_t RereadingSize();
+  Rereading Reread(std::span<const SubjectKey> subjects);
 
  private:
   struct Ticket;
-  using Galleries = std::map<GalleryNumber, std::shared_ptr<Gallery>>;
-
-  Registry(const Options& options, const SweepMatcher& sweep_matcher, std::unique_ptr<Store> store);
-
-  absl::Status Load();
-  // Adds the keys of the subjects that have sweeps to `swept`.
-  absl::StatusOr<std::shared_ptr<Gallery>> LoadGallery(const GalleryRecord& listed,
-                                                       std::vector<SubjectKey>& swept);
-
-  // Null if there is none.
-  std::shared_ptr<Gallery> Numbered(GalleryNumber number) const;
-  absl::Status StoreGalleries(const GalleryList& list) ABSL_EXCLUSIVE_LOCKS_REQUIRED(group_mutex_);
 
   // For a write that rests on more than its subject's record.
   WriteResult CommitAlone(Write& write, const std::function<bool()>& should_stop);
   std::vector<WriteResult> CommitTogether(std::span<Write> writes);
-  void CommitGroup(std::span<Ticket* const> tickets);
-  void Publish(std::map<SubjectKey, SubjectChange> changes);
+  void Lead(std::span<Ticket* const> tickets);
 
-  const Options options_;
+  const std::string store_id_;
   const SampleReader samples_;
-  const std::unique_ptr<Store> store_;
-  // Filled by Load. Reextract works from the back of the first `stale_count_`.
-  std::vector<SubjectKey> stale_;
-  std::atomic<size_t> stale_count_ = 0;
 
-  // Changed under `group_mutex_` too.
-  mutable absl::Mutex galleries_mutex_;
-  Galleries galleries_ ABSL_GUARDED_BY(galleries_mutex_);
+  mutable absl::Mutex list_mutex_;
+  std::shared_ptr<const GalleryList> list_ ABSL_GUARDED_BY(list_mutex_);
 
   absl::Mutex queue_mutex_;
   std::vector<Ticket*> queue_ ABSL_GUARDED_BY(queue_mutex_);
   bool has_leader_ ABSL_GUARDED_BY(queue_mutex_) = false;
-
-  // Held from deciding a group until it is published.
-  absl::Mutex group_mutex_;
-  absl::Mutex purge_mutex_ ABSL_ACQUIRED_BEFORE(group_mutex_);
 };
 
 }  // namespace whorl

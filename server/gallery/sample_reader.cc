@@ -289,9 +289,7 @@ absl::StatusOr<Probe> SampleReader::ReadProbe(const Samples& samples,
   WHORL_RETURN_IF_ERROR(ForEach(samples, probe.notices, [&](int index, const v1::Sample& sample) {
     std::vector<FingerRecord> fingers;
     if (sample.has_sweep()) {
-      WHORL_ASSIGN_OR_RETURN(
-          probe.sweeps.emplace_back(),
-          ReadProbeSweep(sample.sweep(), sample.position(), max_rotation_degrees));
+      WHORL_RETURN_IF_ERROR(AddSweep(sample, max_rotation_degrees, probe));
       WHORL_ASSIGN_OR_RETURN(fingers.emplace_back(), SweepRecord(sample));
     } else {
       WHORL_ASSIGN_OR_RETURN(fingers, ReadPrints(sample, probe.notices));
@@ -309,11 +307,10 @@ absl::StatusOr<Probe> SampleReader::ReadProbe(const Samples& samples,
 absl::StatusOr<Probe> SampleReader::ReadProbe(const v1::Sweep& sweep, v1::FingerPosition position,
                                               std::optional<float> max_rotation_degrees) const {
   Probe probe;
-  WHORL_ASSIGN_OR_RETURN(probe.sweeps.emplace_back(),
-                         ReadProbeSweep(sweep, position, max_rotation_degrees));
   v1::Sample sample;
   sample.set_position(position);
   *sample.mutable_sweep() = sweep;
+  WHORL_RETURN_IF_ERROR(AddSweep(sample, max_rotation_degrees, probe));
   WHORL_ASSIGN_OR_RETURN(probe.read.emplace_back(), SweepRecord(sample));
   return probe;
 }
@@ -328,10 +325,7 @@ absl::StatusOr<Probe> SampleReader::ProbeOf(std::span<const FingerRecord> finger
     if (finger.is_sweep()) {
       WHORL_ASSIGN_OR_RETURN(const std::string bytes, read(finger.sample));
       WHORL_ASSIGN_OR_RETURN(const v1::Sample sample, ParseStoredSample(bytes));
-      absl::StatusOr<ProbeSweep> sweep =
-          ReadProbeSweep(sample.sweep(), sample.position(), rotation);
-      if (!sweep.ok()) continue;  // Another matcher enrolled it.
-      probe.sweeps.push_back(*std::move(sweep));
+      if (!AddSweep(sample, rotation, probe).ok()) continue;  // Another matcher enrolled it.
       Reconstruct(sample.sweep(), finger).IgnoreError();
     }
     if (finger.print) probe.prints.push_back({finger.position, *finger.print});
@@ -340,19 +334,21 @@ absl::StatusOr<Probe> SampleReader::ProbeOf(std::span<const FingerRecord> finger
   return probe;
 }
 
-absl::StatusOr<ProbeSweep> SampleReader::ReadProbeSweep(
-    const v1::Sweep& sweep, v1::FingerPosition position,
-    std::optional<float> max_rotation_degrees) const {
+absl::Status SampleReader::AddSweep(const v1::Sample& sample,
+                                    std::optional<float> max_rotation_degrees, Probe& probe) const {
   const float rotation = max_rotation_degrees.value_or(kMaxSweepRotationDegrees);
   if (rotation > kMaxSweepRotationDegrees) {
     return absl::InvalidArgumentError(
         absl::StrCat("max_rotation_degrees is at most ", kMaxSweepRotationDegrees, " for a sweep"));
   }
-  ProbeSweep probe;
-  WHORL_ASSIGN_OR_RETURN(probe.position, ReadPosition(position));
-  WHORL_ASSIGN_OR_RETURN(const Sweep stripes, ReadSweep(sweep));
-  WHORL_ASSIGN_OR_RETURN(probe.probe, sweep_matcher_.Probe(stripes, rotation));
-  return probe;
+  ProbeSweep sweep;
+  WHORL_ASSIGN_OR_RETURN(sweep.position, ReadPosition(sample.position()));
+  WHORL_ASSIGN_OR_RETURN(const Sweep stripes, ReadSweep(sample.sweep()));
+  WHORL_ASSIGN_OR_RETURN(sweep.probe, sweep_matcher_.Probe(stripes, rotation));
+  probe.sweeps.push_back(std::move(sweep));
+  *probe.raw_sweeps.Add() = sample;
+  probe.sweep_rotation_degrees = max_rotation_degrees;
+  return absl::OkStatus();
 }
 
 absl::Status SampleReader::AddReconstructions(const Samples& sweeps, Probe& probe) {

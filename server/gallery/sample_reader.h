@@ -47,6 +47,9 @@ struct Probe {
   // What the samples were found to hold. Its prints and its sweeps are those above, in order.
   std::vector<FingerRecord> read;
   Notices notices;
+  // What `sweeps` were made from, so that a cluster's nodes can make them again.
+  Samples raw_sweeps;
+  std::optional<float> sweep_rotation_degrees;
 };
 
 // Turns the API's samples into core's. Every failure is INVALID_ARGUMENT, with the number of the
@@ -91,6 +94,9 @@ class SampleReader {
   absl::StatusOr<Probe> ProbeOf(std::span<const FingerRecord> fingers, SampleSource read,
                                 std::optional<float> max_rotation_degrees = std::nullopt) const;
 
+  // Gives `probe` the sweep in `sample` to compare, but does not list it as read.
+  absl::Status AddSweep(const v1::Sample& sample, std::optional<float> max_rotation_degrees,
+                        Probe& probe) const;
   // Gives `probe`, which was read from `sweeps`, the print in each one's reconstructed image, or a
   // notice of why there is none.
   static absl::Status AddReconstructions(const Samples& sweeps, Probe& probe);
@@ -111,8 +117,6 @@ class SampleReader {
   absl::StatusOr<PreparedSample> Prepare(const v1::Sample& sample, Notices& notices) const;
   absl::StatusOr<std::vector<FingerRecord>> ReadPrints(const v1::Sample& sample,
                                                        Notices& notices) const;
-  absl::StatusOr<ProbeSweep> ReadProbeSweep(const v1::Sweep& sweep, v1::FingerPosition position,
-                                            std::optional<float> max_rotation_degrees) const;
 
   const SweepMatcher& sweep_matcher_;
   const Options options_;

@@ -75,7 +75,7 @@ absl::StatusOr<std::vector<SweepCatalog::Change>> ReadAll(const Store::Reader& r
 
 }  // namespace
 
-absl::StatusOr<std::vector<SweepCatalog::Entry>> ReadSignatures(const Store::Reader& reader,
+absl::StatusOr<std::vector<SweepCatalog::Entry>> ReadSignatures(const RecordSource& reader,
                                                                 SubjectKey subject,
                                                                 const SubjectRecord& record) {
   std::vector<SweepCatalog::Entry> entries;

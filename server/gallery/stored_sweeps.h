@@ -14,7 +14,7 @@
 namespace whorl {
 
 // For each sweep of `record`, in order. A sweep that the present matcher cannot use has empty ones.
-absl::StatusOr<std::vector<SweepCatalog::Entry>> ReadSignatures(const Store::Reader& reader,
+absl::StatusOr<std::vector<SweepCatalog::Entry>> ReadSignatures(const RecordSource& reader,
                                                                 SubjectKey subject,
                                                                 const SubjectRecord& record);
 

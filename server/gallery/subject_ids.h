@@ -13,11 +13,9 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
 #include "absl/synchronization/mutex.h"
-#include "core/search/search_options.h"
+#include "storage/records.h"
 
 namespace whorl {
-
-inline constexpr size_t kMaxSubjectIdBytes = 256;
 
 // Subject ids and their keys, both ways, in about 20 bytes a subject beside the id itself.
 // Thread-safe.

@@ -5,6 +5,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "core/base/status_macros.h"
 #include "storage/digest.h"
 
 namespace whorl {
@@ -12,7 +13,7 @@ namespace whorl {
 Digest DigestOfWrite(std::string_view store_id, const Write& write) {
   std::string samples;
   for (const PreparedSample& sample : write.samples) samples += BytesOf(sample.record.digest);
-  std::string rest = absl::StrCat(write.gallery->number(), " ", static_cast<int>(write.kind));
+  std::string rest = absl::StrCat(write.gallery.number, " ", static_cast<int>(write.kind));
   const auto add = [&rest](const char* tag, const std::string& text) {
     absl::StrAppend(&rest, tag, text.size(), ":", text);
   };
@@ -47,6 +48,18 @@ void List(PreparedSample& sample, SubjectRecord& record) {
     record.fingers.push_back(std::move(finger));
   }
   record.samples.push_back(sample.record);
+}
+
+absl::StatusOr<std::vector<PreparedSample>> RestoreSamples(const SampleReader& reader,
+                                                           StoredSubject& subject) {
+  static const SampleRecord kUnread{DigestOf({""})};
+  std::vector<PreparedSample> samples(subject.samples.size());
+  for (uint32_t i = 0; i < samples.size(); ++i) {
+    WHORL_ASSIGN_OR_RETURN(samples[i],
+                           reader.Restore(subject.record, i, std::move(subject.samples[i])));
+    if (samples[i].bytes.empty()) samples[i].record = kUnread;
+  }
+  return samples;
 }
 
 }  // namespace whorl

@@ -10,23 +10,15 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "server/gallery/gallery.h"
+#include "server/gallery/findings.h"
 #include "server/gallery/sample_reader.h"
+#include "storage/pages.h"
 #include "storage/records.h"
 
 namespace whorl {
 
 inline constexpr size_t kMaxAttributes = 32;
 inline constexpr size_t kMaxDifferentFrom = 100;
-
-// A subject that a search found.
-struct Match {
-  GalleryHandle gallery;
-  SubjectKey key = 0;
-  std::string subject_id;
-  float score = 0;
-  bool is_match = false;
-};
 
 // What the duplicate check has against a write.
 struct Objections {
@@ -36,11 +28,18 @@ struct Objections {
   bool empty() const { return duplicates.empty() && mismatched_positions.empty(); }
 };
 
+// The search of a duplicate check.
+struct DuplicateSearch {
+  StoredSubject subject;  // Its key is 0 if it is new.
+  Probe probe;
+};
+
 // What was worked out for a write before its turn.
 struct Groundwork {
   // The samples that the subject had then. With others the write is SubjectChanged.
   std::vector<SampleRecord> basis;
   Objections objections = {};
+  std::optional<DuplicateSearch> search = std::nullopt;  // None if there was nothing to search for.
   // If the write removes fingers, what remains of the subject's samples, or why it cannot.
   absl::StatusOr<std::vector<PreparedSample>> remainder = std::vector<PreparedSample>();
 };
@@ -70,7 +69,7 @@ struct Write {
     absl::Time update_time;
   };
 
-  GalleryHandle gallery;
+  GalleryRecord gallery;
   Kind kind = Kind::kCreate;
   std::string subject_id;
   std::vector<PreparedSample> samples = {};
@@ -113,6 +112,11 @@ absl::Status CheckAttributeCount(size_t count);
 bool Has(const SubjectRecord& record, const PreparedSample& sample);
 // Lists `sample` in `record`, which takes its fingers.
 void List(PreparedSample& sample, SubjectRecord& record);
+
+// The samples of `subject` as they were enrolled, which takes their bytes. Of one that was not
+// read, only the fingers are there.
+absl::StatusOr<std::vector<PreparedSample>> RestoreSamples(const SampleReader& reader,
+                                                           StoredSubject& subject);
 
 inline absl::Status NoSuchSubject(const std::string& id) {
   return absl::NotFoundError("there is no subject \"" + id + "\"");

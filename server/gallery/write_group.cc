@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "core/base/status_macros.h"
+#include "server/gallery/gallery_names.h"
 #include "server/gallery/stored_sweeps.h"
 
 namespace whorl {
@@ -54,29 +56,49 @@ absl::Status RefusalFor(const Objections& objections) {
 
 }  // namespace
 
-WriteGroup::WriteGroup(const Store& store, absl::Time now)
-    : store_id_(store.gallery_id()),
-      reader_(store),
-      now_(absl::FromUnixMicros(absl::ToUnixMicros(now))),
-      plan_{Store::Transaction(store)} {}
-
-WriteResult WriteGroup::Decide(Write& write) {
-  WriteResult result;
-  result.subject = PerformOnce(write, result.objections);
-  if (!result.subject.ok() && write.check == Write::Check::kOverride) result.objections = {};
-  return result;
+void AppendSamples(SubjectKey key, SubjectRecord& record, std::vector<PreparedSample> samples,
+                   RecordEdits& edits, SubjectChange& change) {
+  for (PreparedSample& sample : samples) {
+    if (sample.sweep) {
+      change.sweeps.push_back({sample.fingers[0].position, sample.sweep->signature});
+      edits.PutSweep(key, record.fingers.size(), std::move(sample.sweep->signature),
+                     std::move(sample.sweep->features));
+    }
+    edits.PutSample(key, record.samples.size(), std::move(sample.bytes));
+    List(sample, record);
+  }
+  edits.PutSubject(key, record);
+  change.record = record;
 }
 
-WritePlan WriteGroup::Finish() && {
-  for (const auto& [gallery, next_key] : next_keys_) plan_.transaction.PutNextKey(next_key);
-  return std::move(plan_);
+void EraseSubject(SubjectKey key, const SubjectRecord& record, absl::Time now, RecordEdits& edits,
+                  SubjectChange& change) {
+  edits.Erase(key, record, now);
+  change.record.reset();
+  change.sweeps.clear();
+  change.had_sweeps |= std::ranges::any_of(record.fingers, &FingerRecord::is_sweep);
 }
 
-absl::StatusOr<std::optional<WriteGroup::Subject>> WriteGroup::Find(const Gallery& gallery,
+WriteGroup::WriteGroup(Records records, absl::Time now)
+    : records_(records), now_(absl::FromUnixMicros(absl::ToUnixMicros(now))) {}
+
+Decisions WriteGroup::Decide(std::span<Write* const> writes) && {
+  std::vector<WriteResult> results(writes.size());
+  for (auto [write, result] : std::views::zip(writes, results)) {
+    result.subject = records_.galleries.Numbered(write->gallery.number) != nullptr
+                         ? PerformOnce(*write, result.objections)
+                         : NoSuchGallery(write->gallery.name);
+    if (!result.subject.ok() && write->check == Write::Check::kOverride) result.objections = {};
+  }
+  for (const auto& [gallery, next_key] : next_keys_) records_.edits.PutNextKey(next_key);
+  return {std::move(results), std::move(changes_)};
+}
+
+absl::StatusOr<std::optional<WriteGroup::Subject>> WriteGroup::Find(GalleryNumber gallery,
                                                                     const std::string& id) const {
-  const auto created = created_.find({gallery.number(), id});
+  const auto created = created_.find({gallery, id});
   const std::optional<SubjectKey> key =
-      created != created_.end() ? created->second : gallery.ids().KeyOf(id);
+      created != created_.end() ? created->second : records_.key_of(gallery, id);
   if (!key) return std::nullopt;
   WHORL_ASSIGN_OR_RETURN(std::optional<SubjectRecord> record, RecordOf(*key));
   if (!record) return std::nullopt;
@@ -84,22 +106,22 @@ absl::StatusOr<std::optional<WriteGroup::Subject>> WriteGroup::Find(const Galler
 }
 
 absl::StatusOr<std::optional<SubjectRecord>> WriteGroup::RecordOf(SubjectKey key) const {
-  const auto changed = plan_.changes.find(key);
-  if (changed != plan_.changes.end()) return changed->second.record;
+  const auto changed = changes_.find(key);
+  if (changed != changes_.end()) return changed->second.record;
   const auto amended = amended_.find(key);
   if (amended != amended_.end()) return amended->second;
-  return reader_.Subject(key);
+  return records_.source.Subject(key);
 }
 
 absl::StatusOr<std::optional<Receipt>> WriteGroup::FindReceipt(
     const std::string& request_id) const {
   const auto found = receipts_.find(request_id);
   if (found != receipts_.end()) return found->second;
-  return reader_.FindReceipt(request_id, now_);
+  return records_.source.FindReceipt(request_id, now_);
 }
 
 absl::StatusOr<SubjectRecord> WriteGroup::Replay(const Receipt& receipt, Write& write) const {
-  if (receipt.write_digest != DigestOfWrite(store_id_, write)) {
+  if (receipt.write_digest != DigestOfWrite(records_.store_id, write)) {
     return absl::InvalidArgumentError("this request_id was used for another write");
   }
   if (write.kind == Kind::kDelete) return SubjectRecord();
@@ -120,17 +142,18 @@ absl::StatusOr<SubjectRecord> WriteGroup::PerformOnce(Write& write, Objections& 
   WHORL_ASSIGN_OR_RETURN(const std::optional<Receipt> earlier, FindReceipt(write.request_id));
   if (earlier) return Replay(*earlier, write);
 
-  const Digest digest = DigestOfWrite(store_id_, write);
+  const Digest digest = DigestOfWrite(records_.store_id, write);
   WHORL_ASSIGN_OR_RETURN(Subject subject, Perform(write, objections));
   const Receipt receipt{digest, subject.key, subject.record.revision};
-  plan_.transaction.PutReceipt(write.request_id, receipt, now_);
+  records_.edits.PutReceipt(write.request_id, receipt, now_);
   receipts_.emplace(std::move(write.request_id), receipt);
   return std::move(subject.record);
 }
 
 absl::StatusOr<WriteGroup::Subject> WriteGroup::Perform(Write& write, Objections& objections) {
   WHORL_RETURN_IF_ERROR(CheckSize({}, write.samples));
-  WHORL_ASSIGN_OR_RETURN(std::optional<Subject> subject, Find(*write.gallery, write.subject_id));
+  WHORL_ASSIGN_OR_RETURN(std::optional<Subject> subject,
+                         Find(write.gallery.number, write.subject_id));
   if (write.kind == Kind::kReread) {
     if (!subject || !HasExactly(subject->record, write.samples)) return SubjectChanged();
     Rewrite(*subject, std::move(write.samples));
@@ -156,9 +179,9 @@ absl::StatusOr<WriteGroup::Subject> WriteGroup::Perform(Write& write, Objections
 }
 
 absl::StatusOr<WriteGroup::Subject> WriteGroup::Create(Write& write) {
-  const GalleryNumber gallery = write.gallery->number();
+  const GalleryNumber gallery = write.gallery.number;
   if (!next_keys_.contains(gallery)) {
-    WHORL_ASSIGN_OR_RETURN(const SubjectKey stored, reader_.NextKey(gallery));
+    WHORL_ASSIGN_OR_RETURN(const SubjectKey stored, records_.source.NextKey(gallery));
     next_keys_[gallery] = stored;
   }
   const Write::History history = write.history.value_or(Write::History{1, now_, now_});
@@ -168,7 +191,7 @@ absl::StatusOr<WriteGroup::Subject> WriteGroup::Create(Write& write) {
   // One that is not there yet makes the mark when its turn comes.
   std::vector<Subject> marked;
   for (const std::string& id : write.others) {
-    WHORL_ASSIGN_OR_RETURN(std::optional<Subject> other, Find(*write.gallery, id));
+    WHORL_ASSIGN_OR_RETURN(std::optional<Subject> other, Find(write.gallery.number, id));
     if (!other) continue;
     WHORL_RETURN_IF_ERROR(AddMark(subject.record, other->key));
     WHORL_RETURN_IF_ERROR(AddMark(other->record, subject.key));
@@ -205,7 +228,7 @@ absl::StatusOr<WriteGroup::Subject> WriteGroup::Change(Subject subject, Write& w
   if (appends) WHORL_RETURN_IF_ERROR(KeepSweeps(subject));
 
   if (!std::ranges::includes(attributes, record.attributes)) {
-    plan_.transaction.AwaitPurge(subject.key, now_);
+    records_.edits.AwaitPurge(subject.key, now_);
   }
   record.attributes = std::move(attributes);
   ++record.revision;
@@ -221,7 +244,8 @@ absl::StatusOr<WriteGroup::Subject> WriteGroup::Change(Subject subject, Write& w
 }
 
 absl::StatusOr<WriteGroup::Subject> WriteGroup::Mark(Subject subject, const Write& write) {
-  WHORL_ASSIGN_OR_RETURN(std::optional<Subject> other, Find(*write.gallery, write.others.front()));
+  WHORL_ASSIGN_OR_RETURN(std::optional<Subject> other,
+                         Find(write.gallery.number, write.others.front()));
   if (!other) return NoSuchSubject(write.others.front());
   if (write.kind == Kind::kMarkDifferent) {
     WHORL_RETURN_IF_ERROR(AddMark(subject.record, other->key));
@@ -257,9 +281,9 @@ absl::Status WriteGroup::AddMark(SubjectRecord& record, SubjectKey other) const 
 }
 
 absl::Status WriteGroup::KeepSweeps(const Subject& subject) {
-  if (plan_.changes.contains(subject.key)) return absl::OkStatus();
-  WHORL_ASSIGN_OR_RETURN(auto sweeps, ReadSignatures(reader_, subject.key, subject.record));
-  SubjectChange& change = plan_.changes[subject.key];
+  if (changes_.contains(subject.key)) return absl::OkStatus();
+  WHORL_ASSIGN_OR_RETURN(auto sweeps, ReadSignatures(records_.source, subject.key, subject.record));
+  SubjectChange& change = changes_[subject.key];
   change.had_sweeps = !sweeps.empty();
   change.sweeps = std::move(sweeps);
   return absl::OkStatus();
@@ -273,8 +297,8 @@ void WriteGroup::Rewrite(Subject& subject, std::vector<PreparedSample> samples) 
 }
 
 void WriteGroup::Amend(const Subject& subject) {
-  plan_.transaction.PutSubject(subject.key, subject.record);
-  if (const auto changed = plan_.changes.find(subject.key); changed != plan_.changes.end()) {
+  records_.edits.PutSubject(subject.key, subject.record);
+  if (const auto changed = changes_.find(subject.key); changed != changes_.end()) {
     changed->second.record = subject.record;
   } else {
     amended_[subject.key] = subject.record;
@@ -282,28 +306,12 @@ void WriteGroup::Amend(const Subject& subject) {
 }
 
 void WriteGroup::Erase(const Subject& subject) {
-  plan_.transaction.Erase(subject.key, subject.record, now_);
-  SubjectChange& change = plan_.changes[subject.key];
-  change.record.reset();
-  change.sweeps.clear();
-  change.had_sweeps |= std::ranges::any_of(subject.record.fingers, &FingerRecord::is_sweep);
+  EraseSubject(subject.key, subject.record, now_, records_.edits, changes_[subject.key]);
 }
 
 void WriteGroup::Append(Subject& subject, std::vector<PreparedSample> samples) {
-  SubjectRecord& record = subject.record;
-  SubjectChange& change = plan_.changes[subject.key];
-  for (PreparedSample& sample : samples) {
-    if (sample.sweep) {
-      change.sweeps.push_back({sample.fingers[0].position, sample.sweep->signature});
-      plan_.transaction.PutSweep(subject.key, record.fingers.size(),
-                                 std::move(sample.sweep->signature),
-                                 std::move(sample.sweep->features));
-    }
-    plan_.transaction.PutSample(subject.key, record.samples.size(), std::move(sample.bytes));
-    List(sample, record);
-  }
-  plan_.transaction.PutSubject(subject.key, record);
-  change.record = record;
+  AppendSamples(subject.key, subject.record, std::move(samples), records_.edits,
+                changes_[subject.key]);
 }
 
 }  // namespace whorl

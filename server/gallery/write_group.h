@@ -3,16 +3,18 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "core/sweep/sweep_catalog.h"
 #include "server/gallery/write.h"
-#include "storage/store.h"
+#include "storage/record_access.h"
 
 namespace whorl {
 
@@ -23,23 +25,36 @@ struct SubjectChange {
   bool had_sweeps = false;
 };
 
-// Writes that have been decided, and remain to be stored and made searchable.
-struct WritePlan {
-  Store::Transaction transaction;
-  std::map<SubjectKey, SubjectChange> changes = {};
+using SubjectChanges = std::map<SubjectKey, SubjectChange>;
+
+// These two edit a subject's fingers, and keep `change` in step.
+void AppendSamples(SubjectKey key, SubjectRecord& record, std::vector<PreparedSample> samples,
+                   RecordEdits& edits, SubjectChange& change);
+void EraseSubject(SubjectKey key, const SubjectRecord& record, absl::Time now, RecordEdits& edits,
+                  SubjectChange& change);
+
+struct Decisions {
+  std::vector<WriteResult> results;  // One for each write.
+  SubjectChanges changes;            // Of fingers, to be made searchable.
 };
 
-// The rules of writing. It decides writes one by one, each seeing those before it, and changes
-// nothing itself. Nothing else may write to the store until its plan is carried out or dropped.
+// The rules of writing. It decides writes one by one, each seeing those before it, and only lists
+// the edits. Nothing else may write to the records until those are committed or dropped.
 class WriteGroup {
  public:
-  WriteGroup(const Store& store, absl::Time now);
+  struct Records {
+    const std::string& store_id;
+    const GalleryList& galleries;
+    absl::FunctionRef<std::optional<SubjectKey>(GalleryNumber, const std::string&)> key_of;
+    const RecordSource& source;
+    RecordEdits& edits;
+  };
 
-  // A write that fails leaves the plan as it was. One that is SubjectChanged is itself left as it
-  // was; any other may be emptied.
-  WriteResult Decide(Write& write);
+  WriteGroup(Records records, absl::Time now);
 
-  WritePlan Finish() &&;
+  // A write that fails makes no edit. One that is SubjectChanged is itself left as it was; any
+  // other may be emptied.
+  Decisions Decide(std::span<Write* const> writes) &&;
 
  private:
   struct Subject {
@@ -47,7 +62,7 @@ class WriteGroup {
     SubjectRecord record;
   };
 
-  absl::StatusOr<std::optional<Subject>> Find(const Gallery& gallery, const std::string& id) const;
+  absl::StatusOr<std::optional<Subject>> Find(GalleryNumber gallery, const std::string& id) const;
   absl::StatusOr<std::optional<SubjectRecord>> RecordOf(SubjectKey key) const;
   absl::StatusOr<std::optional<Receipt>> FindReceipt(const std::string& request_id) const;
   absl::StatusOr<SubjectRecord> Replay(const Receipt& receipt, Write& write) const;
@@ -61,7 +76,7 @@ class WriteGroup {
 
   // Lists `other` in `record`, and forgets those there that were deleted.
   absl::Status AddMark(SubjectRecord& record, SubjectKey other) const;
-  // Readies the plan for more samples of `subject`.
+  // Readies the changes for more samples of `subject`.
   absl::Status KeepSweeps(const Subject& subject);
   void Rewrite(Subject& subject, std::vector<PreparedSample> samples);
   void Erase(const Subject& subject);
@@ -69,14 +84,13 @@ class WriteGroup {
   // Stores a record whose samples are the same.
   void Amend(const Subject& subject);
 
-  const std::string& store_id_;
-  const Store::Reader reader_;
+  const Records records_;
   const absl::Time now_;
 
-  WritePlan plan_;
+  SubjectChanges changes_;
   std::map<GalleryNumber, SubjectKey> next_keys_;
   absl::flat_hash_map<std::pair<GalleryNumber, std::string>, SubjectKey> created_;
-  // Those of the plan's changes count instead.
+  // Those of `changes_` count instead.
   absl::flat_hash_map<SubjectKey, SubjectRecord> amended_;
   absl::flat_hash_map<std::string, Receipt> receipts_;
 };

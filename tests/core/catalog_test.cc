@@ -166,14 +166,14 @@ TEST(Catalog, TenPrintsFindManyAliasesThatShareOneFinger) {
   EXPECT_EQ(matches(false), matches(true));
 }
 
-TEST(Catalog, AMatchAnswersForTheSubjectsOfOtherCatalogsToo) {
-  const auto catalog = CatalogOf(10);
+TEST(Catalog, TheSearchesOfItsPartsMakeAboutTheEffortOfOne) {
+  const auto catalog = CatalogOf(3000);
   const std::vector probe = {Impression(3, 2)};
-  const float score = catalog->Search(probe, {}).value().candidates[0].score;
-  const double rate = 20 * std::pow(10, -score / 10);
-  EXPECT_THAT(Matches(*catalog, probe, {.false_alarm_rate = rate}), ElementsAre(3));
-  EXPECT_THAT(Matches(*catalog, probe, {.false_alarm_rate = rate, .subjects_elsewhere = 20}),
-              IsEmpty());
+  const SearchResult whole = catalog->Search(probe, {}).value();
+  const SearchResult part = catalog->Search(probe, {.part_of_gallery = 0.125}).value();
+  EXPECT_EQ(part.candidates[0].subject, 3);
+  EXPECT_EQ(part.population, 3000);
+  EXPECT_LT(part.work.prints_overlaid, whole.work.prints_overlaid / 4);
 }
 
 TEST(Catalog, FindsEveryAliasOfAFinger) {

@@ -73,7 +73,7 @@ def test_man_pages(installed, page, flag):
         ("whorl subjects delete --if", "--if-revision"),
         ("whorl enroll people --id-from ", "name stem folder"),
         ("whorl identify ", ""),
-        ("whorld --data", "--data-dir"),
+        ("whorld --data-", "--data-dir"),
     ],
 )
 def test_completion(installed, line, expected):

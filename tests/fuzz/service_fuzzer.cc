@@ -9,7 +9,7 @@
 #include "core/synth/sweep_synth.h"
 #include "server/api/service.h"
 #include "server/daemon/config_file.h"
-#include "server/gallery/registry.h"
+#include "server/gallery/local_registry.h"
 #include "storage/layout.h"
 #include "tests/fuzz/target.h"
 #include "whorl/v1/service.pb.h"
@@ -177,9 +177,9 @@ class Server {
  public:
   Server() {
     Expect(mkdtemp(folder_.data()) != nullptr, "a temporary folder can be made");
-    Registry::Options options;
+    LocalRegistry::Options options;
     options.store.data_dir = folder_ + "/gallery";
-    registry_ = Registry::Open(options).value();
+    registry_ = LocalRegistry::Open(options).value();
     Expect(registry_->CreateGallery("watch", {}).ok(), "a second gallery can be made");
     service_.Start(*registry_);
     for (const v1::Sample& sample : {Record(1), Swipe()}) {
@@ -197,13 +197,13 @@ class Server {
   }
 
   auto Counts() const {
-    const Gallery::Stats stats = registry_->stats();
+    const GalleryCounts stats = registry_->counts();
     return std::tuple(stats.subjects, stats.prints, stats.sweeps);
   }
 
  private:
   std::string folder_ = std::filesystem::temp_directory_path() / "whorl-fuzz-XXXXXX";
-  std::unique_ptr<Registry> registry_;
+  std::unique_ptr<LocalRegistry> registry_;
   Service service_{{}};
 };
 

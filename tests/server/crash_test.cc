@@ -165,7 +165,7 @@ TEST(Crashes, PowerCutsLoseNothingAcknowledgedAndHalveNothing) {
   const Scratch scratch;
   Random random(seed);
   FaultyDisk disk;
-  const Registry::Options options = {{.data_dir = scratch / "data", .env = disk.env()}};
+  const LocalRegistry::Options options = {{.data_dir = scratch / "data", .env = disk.env()}};
   LocalServer server(options);
   ASSERT_OK(server.Start());
   ASSERT_OK(server.BatchEnroll(Strangers(0, kStrangers)));

@@ -70,7 +70,7 @@ std::string EverythingOf(const LocalServer& server) {
 // Pieces of all that is stored for a subject with finger 1's print and sweep.
 class Traces {
  public:
-  explicit Traces(const Registry& registry) {
+  explicit Traces(const LocalRegistry& registry) {
     const SweepReference derived = *registry.samples().Prepare(sweep_)->sweep;
     const auto middle = [](std::string_view all) {
       return std::string(all.substr(all.size() / 2, 48));
@@ -261,7 +261,7 @@ TEST(Codec, NoticesAnyChangeOfAValueOrItsPlace) {
 TEST_F(Data, ARefusedDirectoryIsLeftUntouched) {
   const auto expect_refusal = [&](const Store::Options& options, const char* cause) {
     const auto before = Picture(options.data_dir);
-    EXPECT_THAT(Registry::Open({options}), Fails(Code::kFailedPrecondition, cause));
+    EXPECT_THAT(LocalRegistry::Open({options}), Fails(Code::kFailedPrecondition, cause));
     EXPECT_TRUE(Picture(options.data_dir) == before) << cause;
   };
   ASSERT_OK(server_.Enroll(Enrolment("ann", {PrintOf(1)})));

@@ -142,7 +142,7 @@ std::vector<std::string> MatchesIn(const absl::StatusOr<v1::IdentifyResponse>& r
 absl::Status LocalServer::Start() {
   Stop();
   service_ = std::make_unique<Service>(service_options_);
-  WHORL_ASSIGN_OR_RETURN(registry_, Registry::Open(options));
+  WHORL_ASSIGN_OR_RETURN(registry_, LocalRegistry::Open(options));
   service_->Start(*registry_);
   return absl::OkStatus();
 }

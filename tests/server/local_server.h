@@ -11,7 +11,7 @@
 
 #include "core/base/status_macros.h"
 #include "server/api/service.h"
-#include "server/gallery/registry.h"
+#include "server/gallery/local_registry.h"
 #include "whorl/v1/service.pb.h"
 
 namespace whorl::test {
@@ -92,14 +92,14 @@ std::vector<std::string> MatchesIn(const absl::StatusOr<v1::IdentifyResponse>& r
 // A service on a gallery, in this process. Its calls are named as the client's are.
 class LocalServer {
  public:
-  explicit LocalServer(Registry::Options options, Service::Options service_options = {})
+  explicit LocalServer(LocalRegistry::Options options, Service::Options service_options = {})
       : options(std::move(options)), service_options_(std::move(service_options)) {}
 
   // Stops it first if it runs.
   absl::Status Start();
   void Stop();
 
-  Registry& registry() const { return *registry_; }
+  LocalRegistry& registry() const { return *registry_; }
   Service& service() const { return *service_; }
 
   template <typename Response>
@@ -139,12 +139,12 @@ class LocalServer {
   // In the order of ListSubjects, read in small pages.
   std::vector<std::string> SubjectIds() const;
 
-  Registry::Options options;  // For the next Start.
-  Origin origin;              // Of every call.
+  LocalRegistry::Options options;  // For the next Start.
+  Origin origin;                   // Of every call.
 
  private:
   const Service::Options service_options_;
-  std::unique_ptr<Registry> registry_;
+  std::unique_ptr<LocalRegistry> registry_;
   std::unique_ptr<Service> service_;
 };
 

@@ -115,9 +115,9 @@ TEST_F(Requests, AnAbandonedOneStoresAndReturnsNothing) {
 
 TEST(Lanes, DeepSearchesLeaveTheInteractiveOne) {
   v1::IdentifyRequest search;
-  EXPECT_EQ(LaneFor(*MethodFor(search), search), Lane::kInteractive);
+  EXPECT_FALSE(IsDeepSearch(search));
   search.set_exhaustive(true);
-  EXPECT_EQ(LaneFor(*MethodFor(search), search), Lane::kDeepSearch);
+  EXPECT_TRUE(IsDeepSearch(search));
 }
 
 TEST(WorkQueue, TakesNoMoreThanItsBoundsAndRunsAllThatItTook) {

@@ -168,10 +168,13 @@ class Client:
         across_positions: bool = False,
         explain: bool = False,
         include_attributes: bool = False,
+        allow_partial: bool = False,
+        allow_stale: bool = False,
     ) -> v1.IdentifyResponse:
         """Searches this client's gallery, or `galleries`, with samples or with one of its subjects.
 
-        The candidates are the closest, matches or not: check each one's `is_match`.
+        The candidates are the closest, matches or not: check each one's `is_match`. With
+        `allow_partial` or `allow_stale`, check `missing_shards` and `is_stale` too.
         """
         request = v1.IdentifyRequest(
             samples=to_samples(samples),
@@ -186,6 +189,8 @@ class Client:
             across_positions=across_positions,
             explain=explain,
             include_attributes=include_attributes,
+            allow_partial=allow_partial,
+            allow_stale=allow_stale,
         )
         return self._call(self._stub.Identify, request)
 
