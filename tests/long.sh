@@ -13,6 +13,7 @@
 #   registry   loading and deduplicating 100,000 ten-print subjects
 #   python     what the Python package adds to a call
 #   packages   the packages, with the core by FetchContent too
+#   cluster    four shards against one daemon, the fan-out to 32, and what a ten-print subject takes
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source deploy/toolchain.sh
@@ -22,7 +23,7 @@ at_full_size() {
   WHORL_LONG=1 /usr/bin/python3 -B -m pytest -q -s -rs -p no:cacheprovider "$@"
 }
 
-(($# > 0)) || set -- crashes address thread fuzz limits overload scale soak folder registry python packages
+(($# > 0)) || set -- crashes address thread fuzz limits overload scale soak folder registry python packages cluster
 for form in "$@"; do
   case $form in
     crashes)
@@ -40,12 +41,13 @@ for form in "$@"; do
       tests/run.sh --show-only >/dev/null
       WHORL_LONG=1 tests/python/run.sh -s -k overhead
       ;;
+    cluster) tests/run.sh cluster -s -o python_files=benchmarks.py ;;
     limits | packages) at_full_size "tests/e2e/test_$form.py" ;;
     overload) at_full_size tests/e2e/test_load.py -k "overload or stats" ;;
     registry) at_full_size tests/e2e/test_registry.py -k ten_print ;;
     scale | soak | folder) at_full_size tests/e2e/test_load.py -k "$form" ;;
     *)
-      sed -n 's/^# //p' tests/long.sh | head -n 14 >&2
+      sed -n 's/^# //p' tests/long.sh | head -n 15 >&2
       exit 2
       ;;
   esac

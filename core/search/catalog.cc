@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/time/clock.h"
 #include "core/base/status_macros.h"
 #include "core/search/merge_policy.h"
 #include "core/search/search.h"
 
 namespace whorl {
 namespace {
+
+// Upkeep that has had nothing to do for this long is not keeping up with a bulk enrolment.
+constexpr absl::Duration kLeisureAfter = absl::Seconds(1);
 
 void SortBySubject(std::vector<OwnedPrint>& prints) {
   if (!std::ranges::is_sorted(prints, {}, &OwnedPrint::subject)) {
@@ -154,7 +158,7 @@ absl::Status Catalog::Purge() {
 }
 
 void Catalog::Settle() {
-  while (Tidy()) {
+  while (Tidy() || TidyAtLeisure()) {
   }
 }
 
@@ -190,14 +194,27 @@ void Catalog::KeepUp() {
     mutex_.AssertReaderHeld();
     return busy || changed_ || stopping_;
   };
+  absl::Time leisure_from = absl::InfinitePast();
+  bool is_settled = true;
   while (true) {
     {
-      absl::MutexLock lock(&mutex_, absl::Condition(&has_work));
+      absl::MutexLock lock(&mutex_);
+      mutex_.AwaitWithDeadline(absl::Condition(&has_work),
+                               is_settled ? absl::InfiniteFuture() : leisure_from);
       if (stopping_) return;
       changed_ = false;
     }
     busy = Tidy();
+    if (busy) leisure_from = absl::Now() + kLeisureAfter;
+    is_settled = absl::Now() >= leisure_from && !TidyAtLeisure();
   }
+}
+
+bool Catalog::TidyAtLeisure() {
+  absl::MutexLock upkeep(&upkeep_mutex_);
+  const std::vector<LiveSegment> sources = ChooseLeisurelyMerge(snapshot()->segments);
+  if (!sources.empty()) Merge(sources);
+  return !sources.empty();
 }
 
 bool Catalog::Tidy() {

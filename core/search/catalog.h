@@ -99,8 +99,9 @@ class Catalog {
   void Publish(Snapshot next) ABSL_EXCLUSIVE_LOCKS_REQUIRED(write_mutex_);
 
   void KeepUp();
-  // Does one piece of upkeep; false if there was none.
+  // Each does one piece of upkeep, or returns false if there is none.
   bool Tidy();
+  bool TidyAtLeisure();
   void Merge(std::span<const LiveSegment> sources) ABSL_EXCLUSIVE_LOCKS_REQUIRED(upkeep_mutex_);
 
   const std::unique_ptr<const Index> index_;

@@ -14,9 +14,23 @@ constexpr size_t kNearlyFull = PostingTable::kMaxPrints / 8 * 7;
 // A segment is rebuilt when one in so many of its prints is gone.
 constexpr size_t kWasteRatio = 8;
 
+// At leisure a segment is rebuilt to take in smaller ones that add at least one print in so many.
+constexpr size_t kLeisurelyRatio = 16;
+
 size_t Tier(const LiveSegment& segment) { return (std::bit_width(segment.live_count()) + 1) / 2; }
 
-// `growing` is in descending order of size.
+// The indexed segments of `position` that are not full, the largest first.
+std::vector<LiveSegment> Growing(std::span<const LiveSegment> segments, Position position) {
+  std::vector<LiveSegment> growing;
+  for (const LiveSegment& segment : segments) {
+    if (segment->position == position && segment->table && segment.live_count() < kNearlyFull) {
+      growing.push_back(segment);
+    }
+  }
+  std::ranges::sort(growing, std::greater(), &LiveSegment::live_count);
+  return growing;
+}
+
 std::vector<LiveSegment> ChooseAmong(std::span<const LiveSegment> growing) {
   size_t prints = 0;
   for (size_t count = 1; count <= growing.size(); ++count) {
@@ -37,18 +51,25 @@ std::vector<LiveSegment> ChooseAmong(std::span<const LiveSegment> growing) {
 
 std::vector<LiveSegment> ChooseMerge(std::span<const LiveSegment> segments) {
   for (Position position = 0; position <= kLastPosition; ++position) {
-    std::vector<LiveSegment> growing;
-    for (const LiveSegment& segment : segments) {
-      if (segment->position == position && segment->table && segment.live_count() < kNearlyFull) {
-        growing.push_back(segment);
-      }
-    }
-    std::ranges::sort(growing, std::greater(), &LiveSegment::live_count);
-    if (std::vector<LiveSegment> chosen = ChooseAmong(growing); !chosen.empty()) return chosen;
+    std::vector<LiveSegment> chosen = ChooseAmong(Growing(segments, position));
+    if (!chosen.empty()) return chosen;
   }
   for (const LiveSegment& segment : segments) {
     if (segment->table && segment.removed_count() * kWasteRatio >= segment->size())
       return {segment};
+  }
+  return {};
+}
+
+std::vector<LiveSegment> ChooseLeisurelyMerge(std::span<const LiveSegment> segments) {
+  for (Position position = 0; position <= kLastPosition; ++position) {
+    const std::vector<LiveSegment> growing = Growing(segments, position);
+    size_t smaller = 0;
+    for (const LiveSegment& segment : growing) smaller += segment.live_count();
+    for (auto first = growing.begin(); first != growing.end(); ++first) {
+      smaller -= first->live_count();
+      if (smaller * kLeisurelyRatio >= first->live_count()) return {first, growing.end()};
+    }
   }
   return {};
 }

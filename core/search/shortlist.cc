@@ -101,7 +101,9 @@ struct Quotas {
       return static_cast<size_t>(std::ceil(std::max(scale * of_million, least)));
     };
     const auto wanted = static_cast<float>(options.max_candidates);
-    compared = quota(kComparedOfMillion, std::max(2 * share * wanted, kLeastCompared));
+    // A part may hold more than its share of the best few.
+    const float listed = 2 * share * wanted * std::sqrt(options.part_of_gallery);
+    compared = quota(kComparedOfMillion, std::max(listed, kLeastCompared));
     // One print of the probe may be the only one that all the candidates have.
     reserved = std::max<size_t>(compared, options.max_candidates);
     const auto least = static_cast<float>(reserved);

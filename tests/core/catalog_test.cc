@@ -176,6 +176,21 @@ TEST(Catalog, TheSearchesOfItsPartsMakeAboutTheEffortOfOne) {
   EXPECT_LT(part.work.prints_overlaid, whole.work.prints_overlaid / 4);
 }
 
+TEST(Catalog, JoinsSegmentsAtLeisureUnlessTheyAddTooLittle) {
+  const auto catalog = CatalogOf(3000);
+  SubjectKey next = 10'000;
+  const auto segments_after_adding = [&](int count) {
+    std::vector<Catalog::Change> changes;
+    for (; count > 0; --count, ++next) changes.push_back({next, {Impression(next, 0)}});
+    catalog->Apply(changes);
+    catalog->Settle();
+    return catalog->stats().segments;
+  };
+  EXPECT_EQ(segments_after_adding(150), 2);
+  EXPECT_EQ(segments_after_adding(150), 1);
+  EXPECT_EQ(catalog->stats().fingers, 3300);
+}
+
 TEST(Catalog, FindsEveryAliasOfAFinger) {
   const auto catalog = CatalogOf(3000);
   std::vector<Catalog::Change> aliases;

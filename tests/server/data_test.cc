@@ -265,8 +265,12 @@ TEST_F(Data, ARefusedDirectoryIsLeftUntouched) {
     EXPECT_TRUE(Picture(options.data_dir) == before) << cause;
   };
   ASSERT_OK(server_.Enroll(Enrolment("ann", {PrintOf(1)})));
-  expect_refusal({data_}, "in use");
   server_.Stop();
+  {
+    // A running server would change the files itself.
+    const auto held = DirectoryLock::Acquire(data_);
+    expect_refusal({data_}, "in use");
+  }
   expect_refusal({data_, KeyOf('1')}, "not encrypted");
 
   ASSERT_OK(Rekey({data_}, {scratch_ / "secret", KeyOf('1')}));

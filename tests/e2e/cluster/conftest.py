@@ -52,12 +52,14 @@ def database_names():
 
 
 @pytest.fixture
-def cluster(machines, database_names):
+def cluster(machines, database_names, request):
     kept = len(machines.started)
     machines.use_database(next(database_names))
     yield machines
+    logs = []
     while len(machines.started) > kept:
         process = machines.started.pop()
         process.kill()
-        print(f"--- {process.log.name}\n{process.log.read_text()[-1500:]}", file=sys.stderr)
+        logs.append(f"{process.log.name}\n{process.log.read_text()[-1500:]}")
+    request.node.add_report_section("call", "logs", "\n".join(logs))
     machines.database.ask(f"DROP DATABASE {machines.name} WITH (FORCE)")

@@ -52,15 +52,18 @@ def test_of_simultaneous_aliases_one_is_enrolled(cluster, synth, beside_a_bulk_l
         bulk.communicate()
 
 
-def test_a_match_answers_for_the_whole_gallery(cluster, prints):
+def test_a_match_answers_for_the_whole_gallery(cluster, synth):
     router = cluster.start_router(cluster.start_shards(4, 1))
-    Cli(router.address)("bench", "fill", "--subjects", 999, "--sweeps", 0)
+    Cli(router.address)("bench", "fill", "--subjects", 1000, "--sweeps", 0)
     rpc = Rpc(router.address)
-    rpc.Enroll(subject_id="ann", samples=samples(prints, "1_1"))
-    probe = {"samples": samples(prints, "1_2")}
-    score = rpc.Identify(**probe).candidates[0].score
-    for subjects, expected in (1010, ["ann"]), (990, []):
-        assert matches_of(rpc.Identify(**probe, false_alarm_rate=subjects * 10 ** (-score / 10))) == expected
+    strangers = synth("prints", "strangers", "--fingers", 30)
+    probes = [[{"file": path.read_bytes()}] for path in sorted(strangers.iterdir())]
+    # A stranger's best score is low enough for a rate to be set to either side of it.
+    probe = max(probes, key=lambda probe: rpc.Identify(samples=probe).candidates[0].score)
+    score = rpc.Identify(samples=probe).candidates[0].score
+    for subjects, is_match in (1010, True), (990, False):
+        reply = rpc.Identify(samples=probe, false_alarm_rate=subjects * 10 ** (-score / 10))
+        assert reply.candidates[0].is_match == is_match
 
 
 def test_a_deletion_reaches_every_node_and_the_database(cluster, prints):
