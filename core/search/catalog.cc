@@ -11,8 +11,8 @@
 namespace whorl {
 namespace {
 
-// Upkeep that has had nothing to do for this long is not keeping up with a bulk enrolment.
-constexpr absl::Duration kLeisureAfter = absl::Seconds(1);
+// With no new table for this long, no bulk enrolment is under way.
+constexpr absl::Duration kLeisureAfter = absl::Seconds(2);
 
 void SortBySubject(std::vector<OwnedPrint>& prints) {
   if (!std::ranges::is_sorted(prints, {}, &OwnedPrint::subject)) {
@@ -138,7 +138,15 @@ void Catalog::Apply(std::span<const Change> changes) {
     AppendLivePrints(segment, added);
     return true;
   });
+  const size_t old_segments = next.segments.size();
   AddSegments(prints, *index_, next);
+  const auto has_table = [](const LiveSegment& segment) {
+    return static_cast<bool>(segment->table);
+  };
+  if (std::ranges::any_of(std::span(next.segments).subspan(old_segments), has_table)) {
+    absl::MutexLock lock(&mutex_);
+    leisure_from_ = absl::Now() + kLeisureAfter;
+  }
   Publish(std::move(next));
 }
 
@@ -194,19 +202,17 @@ void Catalog::KeepUp() {
     mutex_.AssertReaderHeld();
     return busy || changed_ || stopping_;
   };
-  absl::Time leisure_from = absl::InfinitePast();
-  bool is_settled = true;
+  bool is_at_leisure = true;
   while (true) {
     {
       absl::MutexLock lock(&mutex_);
       mutex_.AwaitWithDeadline(absl::Condition(&has_work),
-                               is_settled ? absl::InfiniteFuture() : leisure_from);
+                               is_at_leisure ? absl::InfiniteFuture() : leisure_from_);
       if (stopping_) return;
       changed_ = false;
+      is_at_leisure = absl::Now() >= leisure_from_;
     }
-    busy = Tidy();
-    if (busy) leisure_from = absl::Now() + kLeisureAfter;
-    is_settled = absl::Now() >= leisure_from && !TidyAtLeisure();
+    busy = Tidy() || (is_at_leisure && TidyAtLeisure());
   }
 }
 

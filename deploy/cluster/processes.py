@@ -33,7 +33,8 @@ class Process:
         self.start()
 
     def start(self) -> None:
-        with self.log.open("w") as log:
+        self.log.write_text("")
+        with self.log.open("a") as log:
             # In a group of its own, so that Ctrl-C leaves the order of stopping to the caller.
             self.child = subprocess.Popen(
                 self.command,

@@ -23,7 +23,7 @@ constexpr absl::Duration kCancelCheckPeriod = absl::Milliseconds(20);
 constexpr int kMaxCalls = 1024;
 constexpr int kIdleThreads = 8;
 // A router looks a shard's name up again only when a connection ends, and so finds new replicas.
-constexpr int kConnectionAgeMilliseconds = 5 * 60 * 1000;
+constexpr int kConnectionAgeMilliseconds = 30'000;
 
 grpc::Status ToGrpc(const absl::Status& status) {
   return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};

@@ -251,7 +251,8 @@ absl::Status LedgerWrite::AppendToLog() {
              counted AS (INSERT INTO commits VALUES ($1, $2, $5))
         UPDATE head SET position = $1, token = $2, register = $6, purge_position = $7,
           erasures = erasures + $8,
-          oldest_erasure = coalesce(oldest_erasure, CASE WHEN $8 > 0 THEN now() END))sql",
+          oldest_erasure = coalesce(oldest_erasure, CASE WHEN $8 > 0 THEN now() END)
+        WHERE position = $1 - 1)sql",
               {head_.mark.position, head_.mark.token, keys, buckets, bytes,
                ledger_->SealRegister(head_), head_.purge_position, erasures_})
       .status();

@@ -16,9 +16,11 @@ constexpr const char* kTables = R"sql(
 
   CREATE TABLE cluster (format_version integer NOT NULL, id bytea NOT NULL, key_check bytea NOT NULL);
 
+  -- One row. Its index finds the live version at once, however many dead ones a long snapshot keeps.
   CREATE TABLE head (
-    position bigint NOT NULL, token bigint NOT NULL, register bytea,
-    purge_position bigint NOT NULL, erasures bigint NOT NULL, oldest_erasure timestamptz);
+    position bigint PRIMARY KEY, token bigint NOT NULL, register bytea,
+    purge_position bigint NOT NULL, erasures bigint NOT NULL, oldest_erasure timestamptz)
+    WITH (vacuum_truncate = off);
   CREATE TABLE commits (
     position bigint PRIMARY KEY, token bigint NOT NULL, bytes bigint NOT NULL,
     time timestamptz NOT NULL DEFAULT clock_timestamp());

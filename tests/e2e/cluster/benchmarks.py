@@ -1,6 +1,8 @@
 """The figures of docs/cluster.md. `tests/long.sh cluster` runs these, on an otherwise idle machine."""
 
 import contextlib
+import itertools
+import os
 import statistics
 import time
 import uuid
@@ -50,7 +52,9 @@ def cpu_seconds(pids):
     total = 0
     for pid in pids:
         with contextlib.suppress(OSError):
-            total += time.clock_gettime(~pid << 3 | 2)
+            # Its children that have ended count too.
+            reaped = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[13:15]
+            total += time.clock_gettime(~pid << 3 | 2) + sum(map(int, reaped)) / os.sysconf("SC_CLK_TCK")
     return total
 
 
@@ -147,6 +151,23 @@ def test_four_shards_against_one_daemon(cluster, crowd, real_data, tmp_path):
     assert max(gaps) <= 0.5
     assert costs[1] <= 1.5 * costs[0]
     assert rates[1] >= rates[0] / 3
+
+
+def test_each_call_through_a_router(cluster, strangers, tmp_path):
+    router = cluster.start_router(cluster.start_shards(2, 1))
+    with Daemon(tmp_path / "lone", f"--key-file={cluster.folder}/gallery.key") as lone:
+        for name, address in ("lone", lone.address), ("router", router.address):
+            whorl, rpc = Cli(address), Rpc(address)
+            whorl("bench", "fill", "--subjects", 10_000)
+            for call, callers in itertools.product(["identify", "verify", "sweep-verify", "enroll", "stats"], [1, 16]):
+                report = whorl.json("bench", "--subjects", 10_000, "--mix", call, "--callers", callers, "--seconds", 3)
+                figures = report["calls"][call]
+                assert not figures["errors"]
+                print(f"{name}, {call}, {callers} callers: {figures['ok_per_second']:.0f} a second, {figures['latency_ms']['p50']:.1f} ms")
+            began = time.monotonic()
+            for n, samples in enumerate(hands(strangers[:300], 1)):
+                rpc.Enroll(subject_id=str(n), samples=samples, override_reason="a benchmark")
+            print(f"{name}: a checked enrolment takes {(time.monotonic() - began) / 0.3:.1f} ms")
 
 
 @pytest.mark.parametrize("shards", [1, 4, 8, 16, 32])
