@@ -55,6 +55,7 @@ class Cluster:
         self.stop()
 
     def stop(self) -> None:
+        """The last one first, so that none outlives what it depends on."""
         while self.started:
             self.started.pop().stop()
 

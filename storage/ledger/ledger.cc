@@ -45,7 +45,7 @@ absl::StatusOr<Head> Ledger::ReadHead() const {
 absl::StatusOr<Head> Ledger::ReadHead(postgres::Connection& connection) const {
   WHORL_ASSIGN_OR_RETURN(const postgres::Rows rows,
                          connection.Query(R"sql(
-        SELECT position, token, register, purge_position, erasures FROM head
+        SELECT position, token, register, purge_position, erasures, require_standby() FROM head
         WHERE (SELECT id FROM cluster) = $1 ORDER BY position DESC LIMIT 1)sql",
                                           {id_}, postgres::Connection::kBriefTimeout));
   return HeadIn(rows);
@@ -53,7 +53,7 @@ absl::StatusOr<Head> Ledger::ReadHead(postgres::Connection& connection) const {
 
 absl::StatusOr<Head> Ledger::LockHead(postgres::Connection& connection) const {
   WHORL_ASSIGN_OR_RETURN(const postgres::Rows rows, connection.Query(R"sql(
-        SELECT position, token, register, purge_position, erasures FROM head
+        SELECT position, token, register, purge_position, erasures, require_standby() FROM head
         WHERE (SELECT id FROM cluster) = $1 ORDER BY position DESC LIMIT 1 FOR UPDATE)sql",
                                                                      {id_}));
   return HeadIn(rows);

@@ -23,8 +23,9 @@ absl::StatusOr<StoredSubject> SubjectIn(const Ledger& ledger, const Rows& rows, 
 
 absl::StatusOr<LedgerRead> LedgerRead::Begin(const Ledger& ledger) {
   WHORL_ASSIGN_OR_RETURN(postgres::Pool::Lease connection, ledger.Connect());
-  WHORL_RETURN_IF_ERROR(connection->Run("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY",
-                                        postgres::Connection::kBriefTimeout));
+  WHORL_RETURN_IF_ERROR(
+      connection->Run("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; SELECT require_standby()",
+                      postgres::Connection::kBriefTimeout));
   return LedgerRead(ledger, std::move(connection));
 }
 

@@ -19,9 +19,16 @@ namespace whorl::postgres {
 namespace {
 
 constexpr int kBinary = 1;
+constexpr const char* kUsualPort = "5432";
 constexpr int kPollMilliseconds = 100;
 // An array starts with five numbers: dimensions, flags, element type, length and lower bound.
 constexpr size_t kArrayLengthOffset = 12;
+
+// From the appendix of PostgreSQL's manual on error codes.
+constexpr std::string_view kReadOnlyTransaction = "25006";
+constexpr std::string_view kDiskFull = "53100";
+constexpr std::string_view kDataCorrupted = "XX001";
+constexpr std::string_view kIndexCorrupted = "XX002";
 
 void AppendWord(uint32_t word, std::string& bytes) {
   word = htobe32(word);
@@ -32,6 +39,11 @@ std::string OneLine(const char* text) {
   return absl::StrJoin(absl::StrSplit(text, absl::ByAnyChar(" \t\n"), absl::SkipEmpty()), " ");
 }
 
+std::string_view StateOf(const PGresult* result) {
+  const char* const state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+  return state != nullptr ? state : "";
+}
+
 // Only the primary message is kept, since the detail may quote a row.
 absl::Status StatusOf(const PGresult* result) {
   const ExecStatusType outcome = PQresultStatus(result);
@@ -39,11 +51,48 @@ absl::Status StatusOf(const PGresult* result) {
   const char* const primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
   const std::string message = "the database failed: " +
                               OneLine(primary != nullptr ? primary : PQresultErrorMessage(result));
-  const char* const field = PQresultErrorField(result, PG_DIAG_SQLSTATE);
-  const std::string_view state = field != nullptr ? field : "";
-  if (state == "53100") return absl::ResourceExhaustedError(message);
-  if (state == "XX001" || state == "XX002") return absl::DataLossError(message);
+  const std::string_view state = StateOf(result);
+  if (state == kDiskFull) return absl::ResourceExhaustedError(message);
+  if (state == kDataCorrupted || state == kIndexCorrupted) return absl::DataLossError(message);
   return absl::UnavailableError(message);
+}
+
+// An empty field leaves the setting to the connection string, or to libpq's default.
+struct Server {
+  std::string host, address, port;
+};
+
+// libpq would go through these itself, but cannot be told to pass over one that it has accepted.
+std::vector<Server> ServersIn(const std::string& conninfo) {
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
+      PQconninfoParse(conninfo.c_str(), nullptr), PQconninfoFree);
+  absl::flat_hash_map<std::string, std::vector<std::string>> lists;
+  for (const PQconninfoOption* one = options.get(); one != nullptr && one->keyword != nullptr;
+       ++one) {
+    if (one->val != nullptr) lists[one->keyword] = absl::StrSplit(one->val, ',');
+  }
+  const auto count = [&lists](const char* keyword) { return lists[keyword].size(); };
+  const auto nth = [&](const char* keyword, size_t n) {
+    return n < count(keyword) ? lists[keyword][n] : "";
+  };
+  std::vector<Server> servers(std::max({count("host"), count("hostaddr"), size_t{1}}));
+  for (size_t n = 0; n < servers.size(); ++n) {
+    // A URI lists an empty port for each host that has none.
+    const bool has_port = count("port") < 2 || !nth("port", n).empty();
+    servers[n] = {nth("host", n), nth("hostaddr", n), has_port ? nth("port", n) : kUsualPort};
+  }
+  return servers;
+}
+
+pg_conn* Connect(const std::string& conninfo, const Server& server) {
+  // `conninfo` overrides what comes before it, and is overridden by the rest.
+  const auto keywords =
+      std::to_array<const char*>({"connect_timeout", "fallback_application_name", "dbname",
+                                  "target_session_attrs", "host", "hostaddr", "port", nullptr});
+  const auto values = std::to_array<const char*>({"2", "whorld", conninfo.c_str(), "read-write",
+                                                  server.host.c_str(), server.address.c_str(),
+                                                  server.port.c_str(), nullptr});
+  return PQconnectdbParams(keywords.data(), values.data(), /*expand_dbname=*/1);
 }
 
 }  // namespace
@@ -89,21 +138,23 @@ std::string_view Rows::Bytes(int row, int column) const {
 }
 
 absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const std::string& conninfo,
+                                                             const char* setup,
                                                              const std::atomic<bool>& closing) {
-  // `conninfo` overrides what comes before it.
-  const std::array<const char*, 5> keywords = {"connect_timeout", "fallback_application_name",
-                                               "dbname", "target_session_attrs", nullptr};
-  const std::array<const char*, 5> values = {"2", "whorld", conninfo.c_str(), "read-write",
-                                             nullptr};
-  std::unique_ptr<Connection> opened(
-      new Connection(PQconnectdbParams(keywords.data(), values.data(), 1), closing));
-  PGconn* const connection = opened->connection_.get();
-  if (PQstatus(connection) != CONNECTION_OK || PQsetnonblocking(connection, 1) != 0) {
-    return opened->Lost();
+  std::vector<std::string> causes;
+  for (const Server& server : ServersIn(conninfo)) {
+    std::unique_ptr<Connection> opened(new Connection(Connect(conninfo, server), closing));
+    PGconn* const connection = opened->connection_.get();
+    if (PQstatus(connection) != CONNECTION_OK || PQsetnonblocking(connection, 1) != 0) {
+      causes.push_back(OneLine(PQerrorMessage(connection)));
+      continue;
+    }
+    // Otherwise they go to standard error, past the log's format.
+    PQsetNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
+    const absl::Status status = opened->Run(setup, kBriefTimeout);
+    if (status.ok()) return opened;
+    causes.emplace_back(status.message());
   }
-  // Otherwise they go to standard error, past the log's format.
-  PQsetNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
-  return opened;
+  return absl::UnavailableError("the database cannot be reached: " + absl::StrJoin(causes, "; "));
 }
 
 Connection::Connection(pg_conn* connection, const std::atomic<bool>& closing)
@@ -138,6 +189,7 @@ absl::Status Connection::Run(const char* sql, absl::Duration timeout) {
 }
 
 bool Connection::Reset() {
+  if (is_read_only_) return false;
   const PGTransactionStatusType state = PQtransactionStatus(connection_.get());
   if (state == PQTRANS_INTRANS || state == PQTRANS_INERROR) {
     return Run("ROLLBACK", kBriefTimeout).ok();
@@ -163,6 +215,7 @@ absl::StatusOr<Rows> Connection::Finish(int took, absl::Time deadline) {
     if (result == nullptr) break;
     last.emplace(result);
     status.Update(StatusOf(result));
+    is_read_only_ |= StateOf(result) == kReadOnlyTransaction;
   }
   WHORL_RETURN_IF_ERROR(status);
   if (!last) return Lost();
@@ -209,8 +262,7 @@ absl::StatusOr<Pool::Lease> Pool::Take() {
       if (connection->Reset()) return Lease(connection.release(), {this});
     }
   }
-  WHORL_ASSIGN_OR_RETURN(auto connection, Connection::Open(conninfo_, closing_));
-  WHORL_RETURN_IF_ERROR(connection->Run(setup_, Connection::kBriefTimeout));
+  WHORL_ASSIGN_OR_RETURN(auto connection, Connection::Open(conninfo_, setup_, closing_));
   return Lease(connection.release(), {this});
 }
 

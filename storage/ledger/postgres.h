@@ -87,8 +87,10 @@ class Connection {
   // For the first statement of any exchange, so that a server that has vanished is soon given up.
   static constexpr absl::Duration kBriefTimeout = absl::Seconds(4);
 
-  // To the server in `conninfo` that takes writes. Every wait ends once `closing` is true.
+  // To the first server in `conninfo` that takes writes, and on which `setup` succeeds. Every wait
+  // ends once `closing` is true.
   static absl::StatusOr<std::unique_ptr<Connection>> Open(const std::string& conninfo,
+                                                          const char* setup,
                                                           const std::atomic<bool>& closing);
 
   // `sql` is a literal, by whose address it stays prepared.
@@ -111,6 +113,7 @@ class Connection {
   const std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
   const std::atomic<bool>& closing_;
   absl::flat_hash_map<const void*, std::string> prepared_;
+  bool is_read_only_ = false;  // The server has said that it is no longer the primary.
 };
 
 // Connections, as many as there are threads that want one at once. Thread-safe.

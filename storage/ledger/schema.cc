@@ -46,6 +46,16 @@ constexpr const char* kTables = R"sql(
     time timestamptz NOT NULL DEFAULT now());
   CREATE INDEX ON receipts (time);
 
+  -- A primary that outlives its failover still answers, with old data. It has lost its standbys by
+  -- the time that its successor has one, and so can commit.
+  CREATE FUNCTION require_standby() RETURNS void LANGUAGE plpgsql AS $$
+  BEGIN
+    IF current_setting('synchronous_standby_names') <> ''
+       AND NOT EXISTS (SELECT FROM pg_stat_get_wal_senders()) THEN
+      RAISE read_only_sql_transaction USING MESSAGE = 'the primary has no standby, and may be deposed';
+    END IF;
+  END $$;
+
   -- Ciphertext does not compress.
   ALTER TABLE subjects ALTER record SET STORAGE EXTERNAL;
   ALTER TABLE samples ALTER bytes SET STORAGE EXTERNAL;
@@ -87,6 +97,9 @@ const char* const kSessionSettings = R"sql(
   SET enable_bitmapscan = off;
   SET jit = off;
   SET max_parallel_workers_per_gather = 0;
+  DO $$ BEGIN
+    IF to_regproc('require_standby') IS NOT NULL THEN PERFORM require_standby(); END IF;
+  END $$;
 )sql";
 
 absl::StatusOr<std::string> InstallSchema(postgres::Connection& connection, const Key& key) {

@@ -29,6 +29,9 @@ LONG = "WHORL_LONG" in os.environ
 SANITIZED = re.search("^WHORL_SANITIZER:STRING=.", (BUILD / "CMakeCache.txt").read_text(), re.M)
 
 
+long_only = pytest.mark.skipif(not LONG, reason="only in the long form")
+
+
 def needs(program):
     missing = not shutil.which(program)
     return pytest.mark.skipif(missing, reason=f"needs {program}: see .ci/tools.sh")

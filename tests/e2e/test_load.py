@@ -11,9 +11,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import LONG, SERVICE, Cli, Rpc, message_type
+from harness import LONG, SERVICE, Cli, Rpc, long_only, message_type
 
-long_only = pytest.mark.skipif(not LONG, reason="a benchmark: see tests/long.sh")
 SERVING = b"\x08\x01"
 
 

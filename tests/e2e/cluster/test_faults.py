@@ -4,10 +4,11 @@ import contextlib
 import shutil
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from cable import Cable
-from harness import ERROR, LONG, Cli, Rpc, wait_until
+from harness import ERROR, LONG, Cli, Rpc, long_only, wait_until
 from history import FINGERS, STRICT, Load, matches_of, subject_of
 
 # How long a fault lasts, in writes and in searches.
@@ -71,6 +72,15 @@ def test_a_frozen_replica_fails_no_search(cluster, shards, routers, fingers):
     print(f"the longest search took {load.longest_search():.1f} s")
     assert not any(load.failures.values())
     check_each_replica(cluster, shards, load)
+
+
+def test_a_frozen_shard_is_given_up(cluster, fingers):
+    [[node]] = shards = cluster.start_shards(1, 1)
+    rpc = Rpc(cluster.start_router(shards, "--attempt-timeout=1s").address)
+    samples = [{"file": (fingers / "1_1.ist").read_bytes()}]
+    rpc.Identify(samples=samples)
+    node.child.send_signal(signal.SIGSTOP)
+    assert rpc.error("Identify", samples=samples)[0] == "UNAVAILABLE"
 
 
 def test_a_replica_that_is_cut_off_from_the_database_fails_no_search(cluster, fingers):
@@ -141,6 +151,7 @@ def test_a_lost_router_loses_nothing(routers, fingers):
     assert load.failures["write"]
 
 
+@long_only
 def test_a_router_that_freezes_in_a_commit_holds_the_others_up_only_briefly(cluster, routers, fingers):
     holding = "SELECT count(*) FROM pg_stat_activity WHERE backend_xid IS NOT NULL AND state LIKE 'idle in%' AND state_change < now() - interval '0.2 s'"
     sample = [{"file": (fingers / "1_1.ist").read_bytes()}]
@@ -183,9 +194,31 @@ def test_the_loss_of_the_primary_loses_nothing(cluster, shards, routers, fingers
         assert load.longest_pause_of_writes() < 30
 
 
+@long_only
+def test_a_primary_that_outlives_its_failover_is_not_believed(cluster, shards, routers, fingers):
+    """Only Patroni dies. One router is told of the old primary alone, and cannot turn to another."""
+    old = cluster.database.primary()
+    others = [server.port for server in cluster.database.servers if server is not old]
+    loyal = Rpc(cluster.start_router(shards, f"--database={cluster.database.conninfo(cluster.name, [old.port])}").address)
+    with Load(routers, fingers) as load:
+        load.go_on()
+        loyal.ListSubjects()
+        old.child.kill()
+        wait_until(lambda: cluster.database.ask("SELECT count(*) FROM pg_stat_replication", ports=others) == "1", "the failover")
+        assert cluster.database.ask("SELECT 1", ports=[old.port]) == "1"
+        code, message = loyal.error("ListSubjects")
+        assert (code, "may be deposed" in message) == ("UNAVAILABLE", True)
+        load.go_on(SPELL, SPELL)
+        old.kill()
+        old.start()
+        cluster.database.wait_until_replicated()
+    print(f"writes paused for {load.longest_pause_of_writes():.1f} s")
+    check_each_replica(cluster, shards, load)
+
+
 def test_the_number_of_shards_changes_while_it_serves(cluster, shards, routers, fingers):
     with Load(routers, fingers) as load:
-        for count in 3, 1:
+        for count in (3, 1) if LONG else (3,):
             load.go_on()
             new_shards = cluster.start_shards(count, 1)
             new_router = cluster.start_router(new_shards)
@@ -193,8 +226,9 @@ def test_the_number_of_shards_changes_while_it_serves(cluster, shards, routers, 
             load.go_on(SPELL, SPELL)
             load.routers = load.routers[-1:]
             load.go_on()
-            for process in [*routers, *(node for shard in shards for node in shard)]:
-                process.stop()
+            with ThreadPoolExecutor(8) as operators:
+                for process in [*routers, *(node for shard in shards for node in shard)]:
+                    operators.submit(process.stop)
             routers, shards = [new_router], new_shards
         load.go_on()
     assert not any(load.failures.values())

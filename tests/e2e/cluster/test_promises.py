@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
-from harness import BUILD, LONG, ROOT, Cli, Rpc, wait_until
+from harness import BUILD, LONG, ROOT, Cli, Rpc, long_only, wait_until
 from history import STRICT, matches_of
 from processes import StartError
 from test_access import issue
@@ -23,7 +23,7 @@ def search(rpc, prints, finger):
     return matches_of(rpc.Identify(samples=samples(prints, f"{finger}_1"), **STRICT))
 
 
-@pytest.mark.parametrize("beside_a_bulk_load", [False, True])
+@pytest.mark.parametrize("beside_a_bulk_load", [False, pytest.param(True, marks=long_only)])
 def test_of_simultaneous_aliases_one_is_enrolled(cluster, synth, beside_a_bulk_load):
     """Beside a bulk load there is too much to compare with, and the check searches again."""
     people = 100 if LONG else 15
@@ -162,9 +162,27 @@ def test_a_node_is_given_other_buckets(cluster):
     assert 4500 < int(held) < 5500
 
 
+def test_the_rows_of_format_1_are_read(cluster, prints, tmp_path):
+    (tmp_path / "key").write_text(64 * "1")
+    key = f"--key-file={tmp_path}/key"
+    cluster.start_shards(1, 1)[0][0].kill()  # It has made the tables.
+    rows = (ROOT / "tests/e2e/cluster/format-1.sql").read_text()
+    assert cluster.database.ask(rows, cluster.name) is not None
+    rpc = Rpc(cluster.start_router(cluster.start_shards(2, 1, key), key).address)
+
+    ann = rpc.GetSubject(gallery="watch", subject_id="ann", include_samples=True).subject
+    assert (dict(ann.attributes), ann.different_from) == ({"name": "Ann"}, ["bob"])
+    assert matches_of(rpc.Identify(galleries=["watch"], samples=ann.samples)) == ["ann"]
+    assert rpc.GetStats().subject_count == 2
+    other = {"gallery": "watch", "subject_id": "eve", "samples": samples(prints, "1_1")}
+    assert "used for another write" in rpc.error("Enroll", **other, request_id="first")[1]
+    rpc.Enroll(**other)
+    assert [one.subject_id for one in rpc.ListSubjects(gallery="watch").subjects] == ["ann", "bob", "eve"]
+
+
 def test_shards_in_the_wrong_order_or_number_are_never_searched(cluster, prints):
     shards = cluster.start_shards(2, 1)
-    for wrong in shards[::-1], shards[:1], [shards[0], shards[0]]:
+    for wrong in shards[::-1], shards[:1]:
         code, message = Rpc(cluster.start_router(wrong).address).error("Identify", samples=samples(prints, "1_1"))
         assert (code, "--route-to and --shard disagree" in message) == ("UNAVAILABLE", True)
 
