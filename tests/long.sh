@@ -13,7 +13,7 @@
 #   registry   loading and deduplicating 100,000 ten-print subjects
 #   python     what the Python package adds to a call
 #   packages   the packages, with the core by FetchContent too
-#   cluster    four shards against one daemon, the fan-out to 32, and what a ten-print subject takes
+#   cluster    four shards against one daemon, the fan-out to 32, and the figures for sizing
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source deploy/toolchain.sh

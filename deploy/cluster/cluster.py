@@ -13,7 +13,9 @@ from processes import Process, StartError, secret_in
 class Whorld(Process):
     """A node or a router."""
 
-    def __init__(self, command: Sequence[str | Path], address: str, log: Path, password: str) -> None:
+    def __init__(
+        self, command: Sequence[str | Path], address: str, log: Path, password: str
+    ) -> None:
         self.address = address
         variables = {"PGUSER": "whorl", "PGPASSWORD": password}
         super().__init__([*command, f"--listen={address}"], log, variables)
@@ -33,7 +35,6 @@ class Cluster:
         self.whorld = whorld
         self.ports = ports
         self.started: list[Process] = []
-        
 
     def __enter__(self) -> "Cluster":
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -115,12 +116,25 @@ class Cluster:
 
     def _issue_certificates(self) -> None:
         def issue(name: str, *flags: str) -> None:
-            request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 365"
+            request = (
+                "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 365"
+            )
             files = ["-subj", f"/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.pem"]
             command = [*request.split(), *files, *flags]
             subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
 
         issue("ca")
         for name, use in ("whorl-node", "serverAuth"), ("whorl-router", "clientAuth"):
-            extensions = [f"subjectAltName=DNS:{name}", f"extendedKeyUsage={use}", "basicConstraints=CA:FALSE"]
-            issue(name, "-CA", "ca.pem", "-CAkey", "ca.key", *(a for e in extensions for a in ("-addext", e)))
+            extensions = [
+                f"subjectAltName=DNS:{name}",
+                f"extendedKeyUsage={use}",
+                "basicConstraints=CA:FALSE",
+            ]
+            issue(
+                name,
+                "-CA",
+                "ca.pem",
+                "-CAkey",
+                "ca.key",
+                *(a for e in extensions for a in ("-addext", e)),
+            )

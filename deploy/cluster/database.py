@@ -23,9 +23,13 @@ FAILOVER = {
     "synchronous_mode_strict": True,
     "postgresql": {
         "use_pg_rewind": True,
-        "parameters": {"max_connections": 300, "shared_buffers": "512MB", "max_wal_size": "4GB",
-# Under the ttl, so that a primary that is cut off knows it before it is replaced.
-"wal_sender_timeout": "10s",},
+        "parameters": {
+            "max_connections": 300,
+            "shared_buffers": "512MB",
+            "max_wal_size": "4GB",
+            # Under the ttl, so that a primary that is cut off knows it before it is replaced.
+            "wal_sender_timeout": "10s",
+        },
     },
 }
 

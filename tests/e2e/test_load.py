@@ -10,7 +10,6 @@ import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 from harness import LONG, SERVICE, Cli, Rpc, long_only, message_type
 
 SERVING = b"\x08\x01"

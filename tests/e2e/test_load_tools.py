@@ -126,7 +126,9 @@ def metrics(daemon):
 def test_the_alerts_name_metrics_that_the_server_has(filled):
     named = set(re.findall(r"\bwhorl_\w+", (RULES / "alerts.yml").read_text()))
     assert len(named) > 5
-    assert named - set(re.findall(r"^\w+", metrics(filled), re.M)) == {"whorl_log_position"}  # Only a cluster has it.
+    assert named - set(re.findall(r"^\w+", metrics(filled), re.M)) == {
+        "whorl_log_position"
+    }  # Only a cluster has it.
 
 
 @needs("promtool")

@@ -1,4 +1,4 @@
-"""The figures of docs/cluster.md. `tests/long.sh cluster` runs these, on an otherwise idle machine."""
+"""The figures of docs/sizing.md. `tests/long.sh cluster` runs these; leave the machine idle."""
 
 import contextlib
 import itertools
@@ -44,8 +44,14 @@ def hands(files, fingers, turn=0):
 
 
 def batches(people, size, prefix=""):
-    requests = [{"subject_id": f"{prefix}{n}", "samples": samples, "request_id": uuid.uuid4().hex} for n, samples in enumerate(people)]
-    return [BATCH(requests=requests[n : n + size]).SerializeToString() for n in range(0, len(requests), size)]
+    requests = [
+        {"subject_id": f"{prefix}{n}", "samples": samples, "request_id": uuid.uuid4().hex}
+        for n, samples in enumerate(people)
+    ]
+    return [
+        BATCH(requests=requests[n : n + size]).SerializeToString()
+        for n in range(0, len(requests), size)
+    ]
 
 
 def cpu_seconds(pids):
@@ -54,7 +60,9 @@ def cpu_seconds(pids):
         with contextlib.suppress(OSError):
             # Its children that have ended count too.
             reaped = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[13:15]
-            total += time.clock_gettime(~pid << 3 | 2) + sum(map(int, reaped)) / os.sysconf("SC_CLK_TCK")
+            total += time.clock_gettime(~pid << 3 | 2) + sum(map(int, reaped)) / os.sysconf(
+                "SC_CLK_TCK"
+            )
     return total
 
 
@@ -72,7 +80,9 @@ class Target:
             router.address,
             router=lambda: [router.child.pid],
             nodes=lambda: [node.child.pid for [node] in nodes],
-            postgres=lambda: [pid for one in cluster.database.servers for pid in one.postgres_pids()],
+            postgres=lambda: [
+                pid for one in cluster.database.servers for pid in one.postgres_pids()
+            ],
         )
 
     def clocks(self):
@@ -80,7 +90,10 @@ class Target:
 
     def spent_since(self, clocks, count):
         """Milliseconds of each part, for each of `count` things."""
-        return {name: round(1e3 * (now - clocks[name]) / count, 3) for name, now in self.clocks().items()}
+        return {
+            name: round(1e3 * (now - clocks[name]) / count, 3)
+            for name, now in self.clocks().items()
+        }
 
     def enrol(self, serialised):
         """Returns the seconds until all is searchable."""
@@ -107,10 +120,16 @@ class Target:
             began = time.monotonic()
             replies.append(self.rpc.Identify(samples=samples))
             seconds.append(time.monotonic() - began)
-        return replies, self.spent_since(clocks, len(probes)), round(1e3 * statistics.median(seconds), 1)
+        return (
+            replies,
+            self.spent_since(clocks, len(probes)),
+            round(1e3 * statistics.median(seconds), 1),
+        )
 
     def resident_bytes(self, part):
-        pages = (int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in self.parts[part]())
+        pages = (
+            int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in self.parts[part]()
+        )
         return 4096 * sum(pages)
 
 
@@ -120,16 +139,25 @@ def test_four_shards_against_one_daemon(cluster, crowd, real_data, tmp_path):
 
     sets = sorted((real_data / "templates").iterdir())
     references = [path for folder in sets for path in sorted(folder.glob("*_1.*"))]
-    requests = [{"subject_id": finger(path), "samples": [{"file": path.read_bytes()}]} for path in references]
+    requests = [
+        {"subject_id": finger(path), "samples": [{"file": path.read_bytes()}]}
+        for path in references
+    ]
     # First, so that they end up in full segments. Those in a small one are easier to find.
-    serialised = [BATCH(requests=requests).SerializeToString(), *batches(hands(crowd[len(requests) :], 1), 1000)]
+    serialised = [
+        BATCH(requests=requests).SerializeToString(),
+        *batches(hands(crowd[len(requests) :], 1), 1000),
+    ]
     with Daemon(tmp_path / "lone", f"--key-file={cluster.folder}/gallery.key") as lone:
-        targets = [Target(lone.address, whorld=lambda: [lone.process.pid]), Target.of_cluster(cluster, 4)]
+        targets = [
+            Target(lone.address, whorld=lambda: [lone.process.pid]),
+            Target.of_cluster(cluster, 4),
+        ]
         rates = []
         for target in targets:
             clocks = target.clocks()
             rates.append(MILLION / target.enrol(serialised))
-            print(f"{rates[-1]:.0f} enrolled a second, with ms of CPU {target.spent_since(clocks, MILLION)}")
+            print(f"{rates[-1]:.0f} enrolled a second; CPU {target.spent_since(clocks, MILLION)}")
             assert target.rpc.GetStats().subject_count == MILLION
             target.settle()
 
@@ -138,16 +166,29 @@ def test_four_shards_against_one_daemon(cluster, crowd, real_data, tmp_path):
             paths = sorted(set(folder.iterdir()) - set(references))
             misses = []
             for k, target in enumerate(targets):
-                replies, cpu, median = target.search([[{"file": path.read_bytes()}] for path in paths])
-                best = [(reply.candidates[0], finger(path)) for reply, path in zip(replies, paths, strict=True)]
+                replies, cpu, median = target.search(
+                    [[{"file": path.read_bytes()}] for path in paths]
+                )
+                best = [
+                    (reply.candidates[0], finger(path))
+                    for reply, path in zip(replies, paths, strict=True)
+                ]
                 rank1 = 100 * statistics.mean(one.subject_id != mate for one, mate in best)
-                default = 100 * statistics.mean(one.subject_id != mate or not one.is_match for one, mate in best)
-                print(f"{folder.name}: misses {rank1:.2f}% at rank 1, {default:.2f}% by default; {median} ms; CPU {cpu}")
+                default = 100 * statistics.mean(
+                    one.subject_id != mate or not one.is_match for one, mate in best
+                )
+                print(
+                    f"{folder.name}: misses {rank1:.2f}% at rank 1, {default:.2f}% by default; "
+                    f"{median} ms; CPU {cpu}"
+                )
                 misses.append((rank1, default))
                 costs[k] += sum(cpu.values())
             gaps += (sharded - alone for alone, sharded in zip(*misses, strict=True))
 
-    print(f"CPU {costs[1] / costs[0]:.2f} times, enrolment {rates[1] / rates[0]:.2f} times, at worst {max(gaps):.2f} points")
+    print(
+        f"CPU {costs[1] / costs[0]:.2f} times, enrolment {rates[1] / rates[0]:.2f} times, "
+        f"at worst {max(gaps):.2f} points"
+    )
     assert max(gaps) <= 0.5
     assert costs[1] <= 1.5 * costs[0]
     assert rates[1] >= rates[0] / 3
@@ -159,11 +200,26 @@ def test_each_call_through_a_router(cluster, strangers, tmp_path):
         for name, address in ("lone", lone.address), ("router", router.address):
             whorl, rpc = Cli(address), Rpc(address)
             whorl("bench", "fill", "--subjects", 10_000)
-            for call, callers in itertools.product(["identify", "verify", "sweep-verify", "enroll", "stats"], [1, 16]):
-                report = whorl.json("bench", "--subjects", 10_000, "--mix", call, "--callers", callers, "--seconds", 3)
+            for call, callers in itertools.product(
+                ["identify", "verify", "sweep-verify", "enroll", "stats"], [1, 16]
+            ):
+                report = whorl.json(
+                    "bench",
+                    "--subjects",
+                    10_000,
+                    "--mix",
+                    call,
+                    "--callers",
+                    callers,
+                    "--seconds",
+                    3,
+                )
                 figures = report["calls"][call]
                 assert not figures["errors"]
-                print(f"{name}, {call}, {callers} callers: {figures['ok_per_second']:.0f} a second, {figures['latency_ms']['p50']:.1f} ms")
+                print(
+                    f"{name}, {call}, {callers} callers: "
+                    f"{figures['ok_per_second']:.0f} a second, {figures['latency_ms']['p50']:.1f} ms"
+                )
             began = time.monotonic()
             for n, samples in enumerate(hands(strangers[:300], 1)):
                 rpc.Enroll(subject_id=str(n), samples=samples, override_reason="a benchmark")
@@ -179,11 +235,22 @@ def test_fan_out(cluster, crowd, strangers, shards):
         probes = [hand[:fingers] for hand in hands(strangers, 10)]
         replies, cpu, median = target.search(3 * probes)
         assert all(len(reply.candidates) == 10 for reply in replies)
-        print(f"{shards} shards of 1,000 ten-print subjects, {fingers} fingers: {median} ms; CPU {cpu}")
+        print(f"{shards} shards of 1,000, {fingers} fingers: {median} ms; CPU {cpu}")
+
+
+def test_a_growing_shard(cluster, crowd, strangers):
+    """All ten prints search one of unknown position, so it costs what a whole subject does."""
+    target = Target.of_cluster(cluster, 1)
+    for first, last in itertools.pairwise([0, MILLION // 4, MILLION // 2, MILLION]):
+        target.enrol(batches(hands(crowd[first:last], 1), 1000, f"{first}-"))
+        target.settle()
+        assert target.rpc.GetStats().subject_count == last
+        for fingers in 1, 10:
+            _, cpu, median = target.search([hand[:fingers] for hand in hands(strangers, 10)])
+            print(f"a shard of {last}, {fingers} fingers: {median} ms; CPU {cpu}")
 
 
 def test_ten_print_subjects(cluster, crowd, strangers):
-    """What a subject takes, and how a search grows with their number."""
     target = Target.of_cluster(cluster, 4)
     empty = target.resident_bytes("nodes")
     for turn in range(4):
@@ -194,10 +261,19 @@ def test_ten_print_subjects(cluster, crowd, strangers):
         subjects = target.rpc.GetStats().subject_count
         assert subjects == (turn + 1) * MILLION // 10
         database = int(cluster.database.ask(f"SELECT pg_database_size('{cluster.name}')"))
-        disk = sum(path.stat().st_size for path in cluster.folder.glob(f"{cluster.name}-shard-*/**/*") if path.is_file())
+        disk = sum(
+            path.stat().st_size
+            for path in cluster.folder.glob(f"{cluster.name}-shard-*/**/*")
+            if path.is_file()
+        )
         memory = target.resident_bytes("nodes") - empty
-        print(f"{subjects} subjects: {MILLION // 10 / seconds:.0f} enrolled a second, with ms of CPU {enrolling}")
-        print(f"  bytes each: database {database // subjects}, nodes' memory {memory // subjects} and disk {disk // subjects}")
+        print(
+            f"{subjects} subjects: {MILLION // 10 / seconds:.0f} enrolled a second; CPU {enrolling}"
+        )
+        print(
+            f"  bytes each: database {database // subjects}, "
+            f"nodes' memory {memory // subjects} and disk {disk // subjects}"
+        )
         for fingers in 1, 10:
             _, cpu, median = target.search([hand[:fingers] for hand in hands(strangers, 10)])
             print(f"  {fingers} fingers: {median} ms; CPU {cpu}")

@@ -6,7 +6,7 @@ import threading
 
 
 class Cable:
-    """Passes connections on to `ports` of this machine. While it is cut, bytes vanish in silence."""
+    """Passes connections on to `ports` of this machine. While it is cut, bytes just vanish."""
 
     def __init__(self, ports):
         self.is_cut = False

@@ -1,7 +1,7 @@
 """Fixtures of the cluster's tests, which tests/run.sh cluster runs.
 
-One etcd and three PostgreSQL servers serve the session. Each test gets an empty database in them, and
-starts the nodes and routers that it needs.
+One etcd and three PostgreSQL servers serve all tests. Each test gets an empty database in them,
+and starts the nodes and routers that it needs.
 """
 
 import itertools
@@ -18,12 +18,12 @@ import pytest
 pytest.register_assert_rewrite("history")
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "deploy" / "cluster"))
-from cluster import Cluster
-from harness import BIN
+from cluster import Cluster  # noqa: E402
+from harness import BIN  # noqa: E402
 
 
 def free_ports():
-    """Below those that the kernel gives out, so that a restarted server finds its own still free."""
+    """Below those that the kernel gives out, so that a restarted server finds its own free."""
     for port in itertools.count(random.randrange(10_000, 30_000)):
         with socket.socket() as probe:
             try:

@@ -47,11 +47,13 @@ def matches_of(reply):
 
 
 class Load:
-    """A context manager, which checks the history as it ends. `routers` may be changed meanwhile."""
+    """A context manager, which checks the history as it ends. `routers` may change meanwhile."""
 
     def __init__(self, routers, folder):
         self.routers = [Rpc(router.address) for router in routers]
-        self.samples = [[{"file": (folder / f"{n + 1}_1.ist").read_bytes()}] for n in range(FINGERS)]
+        self.samples = [
+            [{"file": (folder / f"{n + 1}_1.ist").read_bytes()}] for n in range(FINGERS)
+        ]
         self.writes = {subject_of(n): [Write(None, 0, 0)] for n in range(FINGERS)}
         self.searches = []
         self.failures = {"write": collections.Counter(), "search": collections.Counter()}
@@ -73,14 +75,19 @@ class Load:
                 task.result()
             self.check_history()
             self.check_final_state(self.routers[0])
-            print(f"{len(self.acknowledgements())} writes, {len(self.searches)} searches; {self.failures}")
+            print(
+                f"{len(self.acknowledgements())} writes, {len(self.searches)} searches; "
+                f"failed: {self.failures}"
+            )
 
     def acknowledgements(self):
         times = (write.acknowledged for writes in self.writes.values() for write in writes[1:])
         return sorted(moment for moment in times if moment < float("inf"))
 
     def longest_pause_of_writes(self):
-        return max(later - earlier for earlier, later in itertools.pairwise(self.acknowledgements()))
+        return max(
+            later - earlier for earlier, later in itertools.pairwise(self.acknowledgements())
+        )
 
     def longest_search(self):
         return max(search.ended - search.began for search in self.searches)
@@ -145,13 +152,21 @@ class Load:
             first = FINGERS_EACH * chance.randrange(number, SUBJECTS, WRITERS)
             subject = subject_of(first)
             old = self.writes[subject][-1].finger
-            new = chance.choice([n for n in [None, *range(first, first + FINGERS_EACH)] if n != old])
+            new = chance.choice(
+                [n for n in [None, *range(first, first + FINGERS_EACH)] if n != old]
+            )
             # A write that took effect twice, or after one that was lost, would be ABORTED.
-            fields = {"subject_id": subject, "request_id": uuid.uuid4().hex, "expected_revision": revisions[subject]}
+            fields = {
+                "subject_id": subject,
+                "request_id": uuid.uuid4().hex,
+                "expected_revision": revisions[subject],
+            }
             if new is not None:
                 fields |= {"samples": self.samples[new], "mode": "ENROLL_MODE_REPLACE"}
             self.writes[subject].append(write := Write(new, time.monotonic()))
-            while not self._try("write", chance, "DeleteSubject" if new is None else "Enroll", **fields):
+            while not self._try(
+                "write", chance, "DeleteSubject" if new is None else "Enroll", **fields
+            ):
                 if self._abandoned:
                     return
             write.acknowledged = time.monotonic()

@@ -21,7 +21,9 @@ REQUIRED = {
 
 def helm(*arguments, **values):
     command = ["helm", *arguments, CHART, "--kube-version=1.30.0", "--values=-"]
-    return subprocess.run(command, input=json.dumps(REQUIRED | values), capture_output=True, text=True)
+    return subprocess.run(
+        command, input=json.dumps(REQUIRED | values), capture_output=True, text=True
+    )
 
 
 def render(**values):
@@ -55,11 +57,20 @@ def test_a_mistaken_value_is_refused(values, cause):
 
 def test_two_layouts_stand_side_by_side_and_the_router_takes_one():
     objects = render(nodes={"layouts": [2, 3]}, router={"shards": 3})
-    workloads = {name: one for (kind, name), one in objects.items() if kind in ("StatefulSet", "Deployment")}
+    workloads = {
+        name: one for (kind, name), one in objects.items() if kind in ("StatefulSet", "Deployment")
+    }
     assert len(workloads) == 6
     for name, workload in workloads.items():
-        for selector in objects["Service", name]["spec"]["selector"], objects["PodDisruptionBudget", name]["spec"]["selector"]["matchLabels"]:
-            chosen = [one for one in workloads.values() if selector.items() <= one["spec"]["template"]["metadata"]["labels"].items()]
+        for selector in (
+            objects["Service", name]["spec"]["selector"],
+            objects["PodDisruptionBudget", name]["spec"]["selector"]["matchLabels"],
+        ):
+            chosen = [
+                one
+                for one in workloads.values()
+                if selector.items() <= one["spec"]["template"]["metadata"]["labels"].items()
+            ]
             assert chosen == [workload]
     routes = " ".join(f"afis-shard-{k}-of-3.police.svc:50051" for k in range(3))
     assert f"--route-to={routes}" in pod_of(workloads["afis-router"])["containers"][0]["args"]
@@ -70,7 +81,9 @@ def test_the_pods_commands_make_a_cluster(cluster, prints, tmp_path):
     objects = render(nodes={"layouts": [1]}, router={"shards": 1})
     issue(tmp_path, "public-ca")
     issue(tmp_path, "public", "public-ca", "IP:127.0.0.1")
-    token = Cli()("token", "create", "ann", "--roles", "all", "--access-file", tmp_path / "access").stdout
+    token = Cli()(
+        "token", "create", "ann", "--roles", "all", "--access-file", tmp_path / "access"
+    ).stdout
     secrets = {
         "database": {},
         "key": {"key": cluster.folder / "gallery.key"},
@@ -80,8 +93,14 @@ def test_the_pods_commands_make_a_cluster(cluster, prints, tmp_path):
     for part in "node", "router":
         certificate = objects["Certificate", f"afis-{part}"]["spec"]
         stem = cluster.folder / certificate["dnsNames"][0]
-        secrets[certificate["secretName"]] = {"ca.crt": cluster.folder / "ca.pem", "tls.crt": f"{stem}.pem", "tls.key": f"{stem}.key"}
-    login = f"{cluster.database.conninfo(cluster.name)} user=whorl password={cluster.database.password}"
+        secrets[certificate["secretName"]] = {
+            "ca.crt": cluster.folder / "ca.pem",
+            "tls.crt": f"{stem}.pem",
+            "tls.key": f"{stem}.key",
+        }
+    login = (
+        f"{cluster.database.conninfo(cluster.name)} user=whorl password={cluster.database.password}"
+    )
 
     def start(kind, name, node_address=""):
         pod = pod_of(objects[kind, name])
@@ -97,7 +116,11 @@ def test_the_pods_commands_make_a_cluster(cluster, prints, tmp_path):
         arguments = re.sub(r"listen=.*", "listen=127.0.0.1:0", arguments)
         arguments = arguments.replace("afis-shard-0-of-1.police.svc:50051", node_address)
         variables = {container["env"][0]["name"]: login}
-        process = Process([BIN / container["command"][0], *arguments.split("\n")], tmp_path / f"{name}.log", variables)
+        process = Process(
+            [BIN / container["command"][0], *arguments.split("\n")],
+            tmp_path / f"{name}.log",
+            variables,
+        )
         cluster.started.append(process)
         process.wait_until(lambda: "ready: " in process.log.read_text())
         return process, re.search(r"listening on 127.0.0.1:(\d+)", process.log.read_text())[1]

@@ -99,7 +99,10 @@ def test_a_replica_that_is_cut_off_from_the_database_fails_no_search(cluster, fi
             assert (code, "behind the log" in message) == ("UNAVAILABLE", True)
             assert alone.Identify(samples=load.samples[0], allow_stale=True).is_stale
             cable.is_cut = False
-            wait_until(lambda: not alone.Identify(samples=load.samples[0], allow_stale=True).is_stale, "the nodes")
+            wait_until(
+                lambda: not alone.Identify(samples=load.samples[0], allow_stale=True).is_stale,
+                "the nodes",
+            )
             load.go_on()
         print(f"the longest search took {load.longest_search():.1f} s")
         assert not any(load.failures.values())
@@ -152,8 +155,11 @@ def test_a_lost_router_loses_nothing(routers, fingers):
 
 
 @long_only
-def test_a_router_that_freezes_in_a_commit_holds_the_others_up_only_briefly(cluster, routers, fingers):
-    holding = "SELECT count(*) FROM pg_stat_activity WHERE backend_xid IS NOT NULL AND state LIKE 'idle in%' AND state_change < now() - interval '0.2 s'"
+def test_a_router_that_freezes_in_a_commit_holds_the_others_up_only_briefly(
+    cluster, routers, fingers
+):
+    holding = "SELECT count(*) FROM pg_stat_activity WHERE backend_xid IS NOT NULL"
+    holding += " AND state LIKE 'idle in%' AND state_change < now() - interval '0.2 s'"
     sample = [{"file": (fingers / "1_1.ist").read_bytes()}]
     with Load(routers[:1], fingers) as load:
 
@@ -196,15 +202,25 @@ def test_the_loss_of_the_primary_loses_nothing(cluster, shards, routers, fingers
 
 @long_only
 def test_a_primary_that_outlives_its_failover_is_not_believed(cluster, shards, routers, fingers):
-    """Only Patroni dies. One router is told of the old primary alone, and cannot turn to another."""
+    """Only Patroni dies. One router knows of the old primary alone, and so cannot leave it."""
     old = cluster.database.primary()
     others = [server.port for server in cluster.database.servers if server is not old]
-    loyal = Rpc(cluster.start_router(shards, f"--database={cluster.database.conninfo(cluster.name, [old.port])}").address)
+    loyal = Rpc(
+        cluster.start_router(
+            shards, f"--database={cluster.database.conninfo(cluster.name, [old.port])}"
+        ).address
+    )
     with Load(routers, fingers) as load:
         load.go_on()
         loyal.ListSubjects()
         old.child.kill()
-        wait_until(lambda: cluster.database.ask("SELECT count(*) FROM pg_stat_replication", ports=others) == "1", "the failover")
+        wait_until(
+            lambda: (
+                cluster.database.ask("SELECT count(*) FROM pg_stat_replication", ports=others)
+                == "1"
+            ),
+            "the failover",
+        )
         assert cluster.database.ask("SELECT 1", ports=[old.port]) == "1"
         code, message = loyal.error("ListSubjects")
         assert (code, "may be deposed" in message) == ("UNAVAILABLE", True)

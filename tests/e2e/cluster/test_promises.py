@@ -32,12 +32,16 @@ def test_of_simultaneous_aliases_one_is_enrolled(cluster, synth, beside_a_bulk_l
     routers = [cluster.start_router(shards) for _ in range(2)]
     rpcs = [Rpc(router.address) for router in routers]
     rpcs[0].UpdateGallery(settings={"false_alarm_rate": 1e-7})
-    bulk = Cli(routers[0].address).start("bench", "fill", "--subjects", 10**6 if beside_a_bulk_load else 1)
+    bulk = Cli(routers[0].address).start(
+        "bench", "fill", "--subjects", 10**6 if beside_a_bulk_load else 1
+    )
 
     def enrol(person, alias):
         fields = {"samples": samples(prints, f"{person}_1"), "check_duplicates": True}
         try:
-            return rpcs[alias % 2].Enroll(subject_id=f"{person}-{alias}", **fields).subject.subject_id
+            return (
+                rpcs[alias % 2].Enroll(subject_id=f"{person}-{alias}", **fields).subject.subject_id
+            )
         except grpc.RpcError as error:
             return error.code()
 
@@ -46,7 +50,9 @@ def test_of_simultaneous_aliases_one_is_enrolled(cluster, synth, beside_a_bulk_l
             for person in range(1, people + 1):
                 outcomes = list(callers.map(enrol, [person] * 6, range(6)))
                 assert outcomes.count(grpc.StatusCode.ALREADY_EXISTS) == 5
-                assert search(rpcs[0], prints, person) == [o for o in outcomes if isinstance(o, str)]
+                assert search(rpcs[0], prints, person) == [
+                    o for o in outcomes if isinstance(o, str)
+                ]
     finally:
         bulk.kill()
         bulk.communicate()
@@ -77,9 +83,20 @@ def test_a_deletion_reaches_every_node_and_the_database(cluster, prints):
     def awaits_a_purge(node):
         return gauges(node)["whorl_oldest_unpurged_timestamp_seconds"] > 0
 
-    rpc.Enroll(subject_id="to-be-forgotten", samples=samples(prints, "1_1"), attributes={"name": "Ann Ngata"})
-    rows = cluster.database.ask("SELECT * FROM whorl.subjects, whorl.samples, whorl.head", cluster.name)
-    for secret in b"to-be-forgotten", b"Ann Ngata", b"default", samples(prints, "1_1")[0]["file"][:40]:
+    rpc.Enroll(
+        subject_id="to-be-forgotten",
+        samples=samples(prints, "1_1"),
+        attributes={"name": "Ann Ngata"},
+    )
+    rows = cluster.database.ask(
+        "SELECT * FROM whorl.subjects, whorl.samples, whorl.head", cluster.name
+    )
+    for secret in (
+        b"to-be-forgotten",
+        b"Ann Ngata",
+        b"default",
+        samples(prints, "1_1")[0]["file"][:40],
+    ):
         assert secret.hex() not in rows
     for node in shards[0]:
         wait_until(lambda node=node: gauges(node)["whorl_subjects"] == 1, "the copy")
@@ -99,7 +116,8 @@ def test_a_deletion_reaches_every_node_and_the_database(cluster, prints):
         assert purge.result().purged_count == 1
     for node in here, frozen:
         assert (gauges(node)["whorl_subjects"], awaits_a_purge(node)) == (0, False)
-    assert count("count(*) FROM pg_stat_user_tables WHERE relname ~ '^(subjects|samples)_' AND vacuum_count > 0") == 32
+    vacuumed = "count(*) FROM pg_stat_user_tables WHERE vacuum_count > 0"
+    assert count(f"{vacuumed} AND relname ~ '^(subjects|samples)_'") == 32
     assert rpc.Purge().purged_count == 0
 
     away.start()
@@ -157,7 +175,9 @@ def test_a_node_is_given_other_buckets(cluster):
     node.command.append("--shard=7/8")
     node.start()
     node.wait_until_ready()
-    held = cluster.database.ask("SELECT count(*) FROM whorl.subjects WHERE bucket >= 896", cluster.name)
+    held = cluster.database.ask(
+        "SELECT count(*) FROM whorl.subjects WHERE bucket >= 896", cluster.name
+    )
     assert gauges(node)["whorl_subjects"] == int(held)
     assert 4500 < int(held) < 5500
 
@@ -177,13 +197,19 @@ def test_the_rows_of_format_1_are_read(cluster, prints, tmp_path):
     other = {"gallery": "watch", "subject_id": "eve", "samples": samples(prints, "1_1")}
     assert "used for another write" in rpc.error("Enroll", **other, request_id="first")[1]
     rpc.Enroll(**other)
-    assert [one.subject_id for one in rpc.ListSubjects(gallery="watch").subjects] == ["ann", "bob", "eve"]
+    assert [one.subject_id for one in rpc.ListSubjects(gallery="watch").subjects] == [
+        "ann",
+        "bob",
+        "eve",
+    ]
 
 
 def test_shards_in_the_wrong_order_or_number_are_never_searched(cluster, prints):
     shards = cluster.start_shards(2, 1)
     for wrong in shards[::-1], shards[:1]:
-        code, message = Rpc(cluster.start_router(wrong).address).error("Identify", samples=samples(prints, "1_1"))
+        code, message = Rpc(cluster.start_router(wrong).address).error(
+            "Identify", samples=samples(prints, "1_1")
+        )
         assert (code, "--route-to and --shard disagree" in message) == ("UNAVAILABLE", True)
 
 
@@ -260,12 +286,17 @@ def test_a_mistaken_setting_is_refused(tmp_path, flags, status, cause):
 def gauges(process):
     url = "http://" + re.search(r"metrics on ([\d.:]+)", process.log.read_text())[1] + "/metrics"
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as reply:
-        return {name: float(value) for name, value in re.findall(r"^(\w+)\S* (\S+)$", reply.read().decode(), re.M)}
+        return {
+            name: float(value)
+            for name, value in re.findall(r"^(\w+)\S* (\S+)$", reply.read().decode(), re.M)
+        }
 
 
 def test_the_alerts_name_metrics_that_a_node_has(cluster):
     shards = cluster.start_shards(1, 1)
-    named = set(re.findall(r"\bwhorl_\w+", (ROOT / "deploy/prometheus/cluster-alerts.yml").read_text()))
+    named = set(
+        re.findall(r"\bwhorl_\w+", (ROOT / "deploy/prometheus/cluster-alerts.yml").read_text())
+    )
     assert len(named) > 1
     assert named <= set(gauges(shards[0][0]))
     assert gauges(cluster.start_router(shards))["whorl_database_reachable"] == 1
@@ -281,7 +312,11 @@ def test_the_audit_log_says_what_was_not_searched(cluster, prints, tmp_path):
 
 @pytest.mark.parametrize("name", ["Images*", "ACommitAfter*"])
 def test_the_ledger_from_within(cluster, name):
-    login = f"{cluster.database.conninfo(cluster.name)} user=whorl password={cluster.database.password}"
+    login = (
+        f"{cluster.database.conninfo(cluster.name)} user=whorl password={cluster.database.password}"
+    )
     command = [BUILD / "test-bin/server_test", f"--gtest_filter=OnADatabase.{name}"]
-    result = subprocess.run(command, env={"WHORL_TEST_DATABASE": login}, capture_output=True, text=True)
+    result = subprocess.run(
+        command, env={"WHORL_TEST_DATABASE": login}, capture_output=True, text=True
+    )
     assert "[  PASSED  ] 1 test" in result.stdout, result.stdout

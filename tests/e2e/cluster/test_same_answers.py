@@ -15,17 +15,19 @@ from PIL import Image
 
 # These ask for daemons of their own. Here each of those is a router, with a cluster of its own.
 from test_backups import (  # noqa: F401
+    source,
     test_a_damaged_export_is_reported_and_the_rest_imported,
     test_export_and_import_lose_nothing,
 )
-from test_backups import source as source
 from test_interruptions import (  # noqa: F401
+    crowd,
     test_a_folder_rides_out_a_restart,
     test_a_second_run_finishes_an_interrupted_one,
     test_what_was_acknowledged_survives_kill_9,
 )
-from test_interruptions import crowd as crowd
 from test_registry import (  # noqa: F401
+    daemon,
+    hand,
     test_a_duplicate_is_refused_overridden_and_cleared,
     test_a_refusal_comes_in_the_trailing_metadata,
     test_a_search_for_duplicates_resumes,
@@ -33,13 +35,11 @@ from test_registry import (  # noqa: F401
     test_the_small_registry_of_the_docs,
     test_tokens_are_for_their_galleries,
 )
-from test_registry import daemon as daemon
-from test_registry import hand as hand
 
 
 @pytest.fixture
 def start_daemon(cluster, database_names, tmp_path):
-    """One that wants backups is a lone daemon, so the tests of exports move a gallery to a cluster."""
+    """One that wants backups is a lone daemon, so exports move from there to a cluster."""
     numbers = itertools.count()
     with contextlib.ExitStack() as daemons:
 
@@ -59,7 +59,10 @@ def start_daemon(cluster, database_names, tmp_path):
 def test_the_end_to_end_suite_passes_against_a_router(cluster):
     router = cluster.start_router(cluster.start_shards(2, 2))
     # These two reach no server.
-    files = sorted(set((ROOT / "tests/e2e").glob("test_*.py")) - {ROOT / f"tests/e2e/test_{n}.py" for n in ("packages", "quickstart")})
+    files = sorted(
+        set((ROOT / "tests/e2e").glob("test_*.py"))
+        - {ROOT / f"tests/e2e/test_{n}.py" for n in ("packages", "quickstart")}
+    )
     environment = {k: v for k, v in os.environ.items() if k != "WHORL_LONG"}
     command = [sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", *files]
     subprocess.run(command, env=environment | {"WHORL_TEST_SERVER": router.address}, check=True)
@@ -118,7 +121,12 @@ class RandomCalls:
             [
                 *[("Enroll", self.enrolment())] * 4,
                 ("DeleteSubject", self.subject()),
-                ("UpdateSubject", self.subject() | {"remove_attributes": ["x"]} | self.maybe(0.5, remove_finger_index=0)),
+                (
+                    "UpdateSubject",
+                    self.subject()
+                    | {"remove_attributes": ["x"]}
+                    | self.maybe(0.5, remove_finger_index=0),
+                ),
                 ("MarkDifferent", self.subject() | other | self.maybe(0.3, withdraw=True)),
             ]
         )
@@ -138,7 +146,11 @@ class RandomCalls:
                 ("Identify", search | {"samples": self.samples()}),
                 ("Identify", search | {"subject_id": self.chance.choice("abcdefg")}),
                 ("Verify", self.subject() | {"samples": self.samples(), "explain": True}),
-                ("SweepVerify", self.subject() | {"sweep": self.chance.choice(self.sweeps), "include_path": True}),
+                (
+                    "SweepVerify",
+                    self.subject()
+                    | {"sweep": self.chance.choice(self.sweeps), "include_path": True},
+                ),
                 ("GetSubject", self.subject() | {"include_samples": True}),
                 ("ListSubjects", {"page_size": 2, "page_token": str(self.chance.randrange(20))}),
                 ("FindDuplicates", {}),
@@ -156,7 +168,10 @@ def test_random_calls_get_the_same_replies(cluster, synth, tmp_path, history):
     calls = RandomCalls(
         random.Random(history),
         [path.read_bytes() for path in sorted(prints.iterdir())],
-        [{"width": 256, "stripe_height": 8, "pixels": Image.open(path).tobytes()} for path in sorted(sweeps.iterdir())],
+        [
+            {"width": 256, "stripe_height": 8, "pixels": Image.open(path).tobytes()}
+            for path in sorted(sweeps.iterdir())
+        ],
     )
     router = Rpc(cluster.start_router(cluster.start_shards(3, 1)).address)
     succeeded = set()
