@@ -15,7 +15,7 @@ constexpr size_t kRequestIdBytes = 16;
 // Returns whether the call goes on with what may be stale.
 absl::StatusOr<bool> CatchUpFor(const Message& request, Registry& registry) {
   if (As<v1::CompareRequest>(request) != nullptr) return false;  // It reads no gallery.
-  const absl::Status status = registry.CatchUp();
+  absl::Status status = registry.CatchUp();
   if (status.ok()) return false;
   const auto* const search = As<v1::IdentifyRequest>(request);
   if (absl::IsUnavailable(status) && search != nullptr && search->allow_stale()) return true;

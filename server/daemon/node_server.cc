@@ -77,8 +77,7 @@ class NodeServer::Handlers final : public node::Node::Service {
           "the node holds buckets %d to %d, not %d to %d: --route-to and --shard disagree", first,
           last, demand.first_bucket(), demand.last_bucket()));
     }
-    const absl::Status applied =
-        follower->Await({demand.position(), demand.token()}, kCatchUpPatience);
+    absl::Status applied = follower->Await({demand.position(), demand.token()}, kCatchUpPatience);
     if (applied.ok()) return false;
     if (demand.allow_stale() && follower->state().is_ready) return true;
     return applied;

@@ -84,7 +84,7 @@ class Mirroring : public ServerTest {
 // Ids move between keys and keys get other ids, as they do when a node reloads from a restored
 // database.
 TEST_F(Mirroring, ARandomHistoryLeavesWhatItsLastStepsSay) {
-  std::mt19937 random(8);
+  std::mt19937 random(8);  // NOLINT(bugprone-random-generator-seed): it is to be repeatable.
   std::map<SubjectKey, std::pair<std::string, uint64_t>> model;
   for (int step = 0; step < 60; ++step) {
     LocalRegistry::Originals originals;

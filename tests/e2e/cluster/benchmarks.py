@@ -218,7 +218,7 @@ def test_each_call_through_a_router(cluster, strangers, tmp_path):
                 assert not figures["errors"]
                 print(
                     f"{name}, {call}, {callers} callers: "
-                    f"{figures['ok_per_second']:.0f} a second, {figures['latency_ms']['p50']:.1f} ms"
+                    f"{figures['ok_per_second']:.0f}/s, {figures['latency_ms']['p50']:.1f} ms"
                 )
             began = time.monotonic()
             for n, samples in enumerate(hands(strangers[:300], 1)):

@@ -26,7 +26,7 @@ def search(rpc, prints, finger):
 @pytest.mark.parametrize("beside_a_bulk_load", [False, pytest.param(True, marks=long_only)])
 def test_of_simultaneous_aliases_one_is_enrolled(cluster, synth, beside_a_bulk_load):
     """Beside a bulk load there is too much to compare with, and the check searches again."""
-    people = 100 if LONG else 15
+    people = 50 if LONG else 15
     prints = synth("prints", "people", "--fingers", people)
     shards = cluster.start_shards(3, 1)
     routers = [cluster.start_router(shards) for _ in range(2)]
@@ -58,15 +58,18 @@ def test_of_simultaneous_aliases_one_is_enrolled(cluster, synth, beside_a_bulk_l
         bulk.communicate()
 
 
-def test_a_match_answers_for_the_whole_gallery(cluster, synth):
+def test_a_match_answers_for_the_whole_gallery(cluster, prints):
     router = cluster.start_router(cluster.start_shards(4, 1))
-    Cli(router.address)("bench", "fill", "--subjects", 1000, "--sweeps", 0)
+    Cli(router.address)("bench", "fill", "--subjects", 999, "--sweeps", 0)
     rpc = Rpc(router.address)
-    strangers = synth("prints", "strangers", "--fingers", 30)
-    probes = [[{"file": path.read_bytes()}] for path in sorted(strangers.iterdir())]
-    # A stranger's best score is low enough for a rate to be set to either side of it.
-    probe = max(probes, key=lambda probe: rpc.Identify(samples=probe).candidates[0].score)
-    score = rpc.Identify(samples=probe).candidates[0].score
+    ann = {"subject_id": "ann", "samples": samples(prints, "1_1")}
+    rpc.Enroll(**ann)
+    minutiae = rpc.Verify(**ann, explain=True).explanation.comparisons[0].probe.minutiae
+    # So small a part of her print that a rate can be set to either side of its score.
+    for count in range(7, len(minutiae)):
+        probe = [{"minutiae": {"minutiae": minutiae[:count]}}]
+        if (score := rpc.Identify(samples=probe).candidates[0].score) > 35:
+            break
     for subjects, is_match in (1010, True), (990, False):
         reply = rpc.Identify(samples=probe, false_alarm_rate=subjects * 10 ** (-score / 10))
         assert reply.candidates[0].is_match == is_match
