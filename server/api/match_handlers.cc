@@ -68,7 +68,8 @@ absl::StatusOr<std::vector<GalleryRecord>> GalleriesOf(const Registry& registry,
   for (int i = 0; i < std::max(request.galleries_size(), 1); ++i) {
     WHORL_ASSIGN_OR_RETURN(GalleryRecord gallery,
                            registry.Find(request.galleries().empty() ? "" : request.galleries(i)));
-    if (!std::ranges::contains(galleries, gallery)) galleries.push_back(std::move(gallery));
+    if (std::ranges::contains(galleries, gallery.number, &GalleryRecord::number)) continue;
+    galleries.push_back(std::move(gallery));
   }
   return galleries;
 }

@@ -213,6 +213,10 @@ void CommitPart(const Context& context, std::vector<absl::StatusOr<Write>> write
   }
 }
 
+bool IsUnavailable(const v1::EnrollResult& result) {
+  return result.error().code() == static_cast<int>(absl::StatusCode::kUnavailable);
+}
+
 template <typename Entry>
 absl::Status CommitAll(const Context& context, const RepeatedPtrField<Entry>& entries,
                        RepeatedPtrField<v1::EnrollResult>& results) {
@@ -227,6 +231,11 @@ absl::Status CommitAll(const Context& context, const RepeatedPtrField<Entry>& en
     if (context.should_stop()) return Abandoned();
     CommitPart(context, std::move(writes), results);
     for (size_t i = 0; i < notices.size(); ++i) SetNotices(notices[i], results[first + i]);
+    // A cluster's outage is brief and no fault of the entries, and clients retry only whole calls.
+    const auto outage = std::find_if(results.begin() + first, results.end(), IsUnavailable);
+    if (context.registry.is_remote() && outage != results.end()) {
+      return absl::UnavailableError(outage->error().message());
+    }
   }
   return context.should_stop() ? Abandoned() : absl::OkStatus();
 }

@@ -52,8 +52,7 @@ absl::StatusOr<std::vector<Match>> FindAliases(const Registry& registry, Gallery
   options.max_candidates =
       static_cast<int>(kMaxAliases + different.size() + (options.before ? 0 : 1));
   WHORL_ASSIGN_OR_RETURN(Findings findings, registry.Search({&gallery, 1}, probe, options, {}));
-  // Sweeps from sensors that cannot be compared with this one are no reason to pass over the
-  // prints.
+  // Sweeps of other sensors are no reason to pass over the prints.
   findings.galleries[gallery].obstacle = absl::OkStatus();
   WHORL_ASSIGN_OR_RETURN(std::vector<Match> aliases, Rank(findings, options));
   KeepAliases(subject, aliases);
@@ -68,7 +67,7 @@ void KeepAliases(const StoredSubject& subject, std::vector<Match>& matches) {
   matches.resize(std::min(matches.size(), kMaxAliases));
 }
 
-absl::StatusOr<DuplicatePage> FindDuplicates(const Registry& registry, GalleryNumber gallery,
+absl::StatusOr<DuplicatePage> FindDuplicates(Registry& registry, GalleryNumber gallery,
                                              uint64_t first_serial, size_t max_subjects,
                                              absl::Duration patience,
                                              const SearchOptions& options) {
@@ -80,6 +79,8 @@ absl::StatusOr<DuplicatePage> FindDuplicates(const Registry& registry, GalleryNu
     WHORL_ASSIGN_OR_RETURN(const Page round,
                            registry.ReadPage(PageRequest::Of(gallery, *page.next_serial, count,
                                                              WithSamples::kSweeps)));
+    // Their searches must see all who were enrolled before them, however recently.
+    WHORL_RETURN_IF_ERROR(registry.CatchUp());
     std::vector<absl::StatusOr<std::vector<DuplicatePair>>> found(round.subjects.size());
     pool.ParallelFor(found.size(), [&](size_t i) {
       found[i] = PairsOf(registry, gallery, round.subjects[i], options);

@@ -38,7 +38,7 @@ struct DuplicatePage {
 
 // Examines up to `max_subjects` from `first_serial` on, but starts no more of them once `patience`
 // has run out. Over all pages a pair comes once.
-absl::StatusOr<DuplicatePage> FindDuplicates(const Registry& registry, GalleryNumber gallery,
+absl::StatusOr<DuplicatePage> FindDuplicates(Registry& registry, GalleryNumber gallery,
                                              uint64_t first_serial, size_t max_subjects,
                                              absl::Duration patience, const SearchOptions& options);
 

@@ -120,6 +120,7 @@ def test_a_lost_shard_is_never_no_match(shards, routers, fingers):
         assert (code, message[:31]) == ("UNAVAILABLE", "shard 1 of 2 cannot be searched")
         checked = {"subject_id": "new", "samples": load.samples[0], "check_duplicates": True}
         assert rpc.error("Enroll", **checked)[0] == "UNAVAILABLE"
+        assert rpc.error("BatchEnroll", requests=[checked])[0] == "UNAVAILABLE"
         restart(*shards[1])
         load.go_on()
     assert load.failures["search"]
@@ -183,14 +184,29 @@ def test_a_router_that_freezes_in_a_commit_holds_the_others_up_only_briefly(
 def test_the_loss_of_the_primary_loses_nothing(cluster, shards, routers, fingers):
     rpc = Rpc(routers[0].address)
     with Load(routers, fingers) as load:
-        for _ in range(3 if LONG else 1):
+        for turn in range(3 if LONG else 1):
             load.go_on(SPELL, SPELL)
             primary = cluster.database.primary()
+            before = rpc.GetStats().subject_count
+            bulk = Cli(routers[1].address).start(
+                "bench",
+                "fill",
+                "--first",
+                10**6 * (turn + 1),
+                "--subjects",
+                10_000,
+                "--sweeps",
+                0,
+                "--retry",
+                120,
+            )
+            wait_until(lambda before=before: rpc.GetStats().subject_count > before + 500, "a batch")
             primary.kill()
             assert rpc.error("Identify", samples=load.samples[0])[0] == "UNAVAILABLE"
             reply = rpc.Identify(samples=load.samples[0], allow_stale=True)
             assert (reply.is_stale, len(reply.candidates)) == (True, 10)
             load.go_on(SPELL, SPELL)
+            assert bulk.communicate() == ("Enrolled 10000 subjects.\n", "")
             assert cluster.database.primary() is not primary
             primary.start()
             cluster.database.wait_until_replicated()
