@@ -7,6 +7,7 @@ root=$(realpath "$(dirname "$0")/../..")
 "$root/deploy/install-packages.sh" build cluster
 # shellcheck source=deploy/toolchain.sh
 source "$root/deploy/toolchain.sh"
-cmake -S "$root" -B "$root/build" -G Ninja >/dev/null
+# A new tree leaves out the tests, which need more packages.
+[[ -f $root/build/build.ninja ]] || cmake -S "$root" -B "$root/build" -G Ninja -DWHORL_BUILD_TESTS=OFF
 cmake --build "$root/build" --parallel "$(nproc)" --target whorld whorl
 exec /usr/bin/python3 -B "$root/deploy/cluster/local.py" "$@"
