@@ -40,6 +40,11 @@ bool IsHangUp(const std::string& message) {
          message.contains("Broken pipe");
 }
 
+// A router quotes what its own connections have told it.
+bool IsAboutACluster(const std::string& message) {
+  return message.starts_with("shard ") || message.starts_with("the database ");
+}
+
 // gRPC reports "failed to connect to all addresses; last error: CODE: ...: CAUSE".
 std::string CauseOfNoConnection(const std::string& message) {
   const size_t colon = message.rfind(": ");
@@ -146,7 +151,7 @@ class Client::Caller {
 
   absl::Status Explain(const grpc::Status& status, const std::optional<absl::Cord>& refusal) const {
     // A call may fail before the channel knows that it has lost its connection.
-    if (status.error_code() == grpc::UNAVAILABLE &&
+    if (status.error_code() == grpc::UNAVAILABLE && !IsAboutACluster(status.error_message()) &&
         (!Connected() || IsHangUp(status.error_message()))) {
       return Unreachable(CauseOfNoConnection(status.error_message()));
     }

@@ -115,6 +115,9 @@ def test_a_lost_shard_is_never_no_match(shards, routers, fingers):
         load.go_on()
         for node in shards[1]:
             node.kill()
+        assert "shard 1 of 2 cannot be" in whorl.error(
+            "identify", fingers / "1_1.ist", "--retry", 0
+        )
         load.go_on(SPELL // 4, 0)
         code, message = rpc.error("Identify", samples=load.samples[0])
         assert (code, message[:31]) == ("UNAVAILABLE", "shard 1 of 2 cannot be searched")
